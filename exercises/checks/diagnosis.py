@@ -1,5 +1,6 @@
 """Recognising known mistakes by what they return."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,18 @@ from checks.attempt import Attempt, attempt
 from checks.mistakes import Mistake
 from checks.outcome import Outcome, call_ours, differing, expected
 from checks.task import Inputs, Task
+
+NEAR = 0.05  # of the largest entry of the right result
+
+
+def is_near_miss(result: Attempt) -> bool:
+    """Whether some of the results are wrong, and all of them are nearly right."""
+    for inputs, outcomes in result.outcomes.items():
+        for got, wanted in zip(outcomes, expected(result.task, inputs), strict=True):
+            size = max(abs(part).max() for part in wanted.parts if part is not None)
+            if differing(replace(result.task, absolute_tolerance=NEAR * size), got, wanted):
+                return False
+    return any(result.wrong.values())
 
 
 def on_ordinary_inputs(result: Attempt, known: list[Mistake]) -> tuple[list[Mistake], set[int]]:

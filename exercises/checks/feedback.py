@@ -67,7 +67,13 @@ def explain(assignment: str, result: Attempt, loan: Loan, namespace: Namespace) 
 def name_known_mistakes(assignment: str, result: Attempt) -> tuple[set[int], list[Inputs]]:
     """Returns the values, and the special kinds of input, whose faults are still unexplained."""
     task = result.task
-    known = mistakes_in(assignment, task.name)
+    known = []
+    for mistake in mistakes_in(assignment, task.name):
+        if not mistake.near_miss:
+            known.append(mistake)
+        elif diagnosis.is_near_miss(result):
+            tell_mistake(mistake, task.section)
+            return set(), []
     found, unexplained = diagnosis.on_ordinary_inputs(result, known)
     for mistake in found:
         tell_mistake(mistake, task.section)

@@ -79,6 +79,10 @@ def epoch(n: int, d: int, lam: float, dtype: type = float) -> Arguments:
     return *weighted(rng, n, d, dtype), lam, 0.07, rng.permutation(n)
 
 
+def in_orders(arguments: Arguments, *orders: list[int]) -> list[Arguments]:
+    return [(*arguments, array(order)) for order in orders]
+
+
 TASKS = [
     Task(
         lrlib.prior_to_lambda,
@@ -119,8 +123,8 @@ TASKS = [
         [
             Inputs(
                 "an order that repeats some examples and leaves out others",
-                [(*weighted(rng, 8, 3), 4.0, 0.1, array([5, 2, 5, 7, 0]))],
-                [(SMALL_W, *SMALL, 3.0, 0.1, array([2, 2]))],
+                in_orders((*weighted(rng, 8, 3), 4.0, 0.1), [5, 2, 5, 7, 0], [6, 1, 3, 3, 4] * 2),
+                in_orders((SMALL_W, *SMALL, 3.0, 0.1), [2, 2], [2, 0, 2, 2]),
             ),
             Inputs(
                 binary.EXTREME,

@@ -28,25 +28,35 @@ def right_answers(assignment: str) -> dict[str, list[str]]:
 
 @cache
 def cell_source(code: Function, name: str) -> str:
-    """The function as a student would write it: under `name`, with its imports and no types.
+    """The function as a student would write it: under `name`, with its imports and helpers.
 
     What it takes from lrlib is not imported. In a notebook those names are earlier answers.
     """
+    module = inspect.getmodule(code)
+    functions = [
+        _plain(helper, helper_name)
+        for helper_name, helper in inspect.getclosurevars(code).globals.items()
+        if inspect.isfunction(helper) and inspect.getmodule(helper) is module
+    ]
+    functions.append(_plain(code, name))
+    used = {node.id for f in functions for node in ast.walk(f) if isinstance(node, ast.Name)}
+    imports = [line for bound, line in _imports(module) if bound in used]
+    return "\n\n\n".join(filter(None, ["\n".join(imports), *map(ast.unparse, functions)]))
+
+
+def _plain(code: Function, name: str) -> ast.FunctionDef:
+    """Without its decorators, docstring and types."""
     [function] = ast.parse(inspect.getsource(code)).body
     assert isinstance(function, ast.FunctionDef)
     function.name, function.decorator_list = name, []
     if ast.get_docstring(function):
         del function.body[0]
-    used = set()
     for node in ast.walk(function):
         if isinstance(node, ast.FunctionDef):
             node.returns = None
         elif isinstance(node, ast.arg):
             node.annotation = None
-        elif isinstance(node, ast.Name):
-            used.add(node.id)
-    imports = [line for bound, line in _imports(inspect.getmodule(code)) if bound in used]
-    return "\n\n\n".join(filter(None, ["\n".join(imports), ast.unparse(function)]))
+    return function
 
 
 @cache

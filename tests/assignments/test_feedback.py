@@ -56,6 +56,18 @@ def test_a_loop_that_a_wrong_gradient_would_never_end_earns_its_marks():
     assert set(lost) == {"map_gradient"}
 
 
+@pytest.mark.parametrize("tolerance", ["3e-2", "1e-2", "1e-3"])
+def test_a_loop_that_stops_early_is_not_blamed_on_its_line_search(tolerance):
+    _, notes = marked("ps4", {"newton": UNCAPPED_NEWTON.replace("1e-8", tolerance)})
+    assert [note.mistake for note in notes] == ["Newton's method stopped early"]
+
+
+def test_an_order_may_be_longer_than_the_data():
+    shortened = solutions("ps4")["sgd_epoch"].replace("in order:", "in order[: len(y)]:")
+    lost, [note] = marked("ps4", {"sgd_epoch": shortened})
+    assert set(lost) == {"sgd_epoch"} and "order=np.array([2, 0, 2, 2])" in note.text
+
+
 def test_follow_through_never_lowers_a_mark():
     lost, _ = marked("ps3", {"logistic_gradient": NEGATED_GRADIENT, "gradient_descent": ASCENT})
     assert set(lost) == {"logistic_gradient"}

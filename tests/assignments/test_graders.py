@@ -118,6 +118,7 @@ def test_mistakes_cost_what_the_checks_say_and_reach_the_feedback_page(ours, ass
     assert lost and scores(ours)[assignment, "mistaken"] == wanted
     page = (ours / "feedback" / "mistaken" / assignment / f"{assignment}.html").read_text()
     shown = BeautifulSoup(page, "html.parser").get_text()
+    assert "Check your written answers" not in shown
     assert all(note.text.replace("`", "") in shown for note in notes if note.mistake)
 
 

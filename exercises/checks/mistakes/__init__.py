@@ -20,6 +20,7 @@ class Mistake:
     section: str | None  # a label in `checks.sections`, if not the task's own
     step_counts: Sequence[int]
     slip: bool  # the method is right, but for a constant factor or a count that is out by one
+    near_miss: bool  # known by results that are nearly right, whatever their digits
 
     @property
     def explanation(self) -> str:
@@ -35,6 +36,7 @@ def mistake(
     section: str | None = None,
     step_counts: Sequence[int] = (),
     slip: bool = False,
+    near_miss: bool = False,
 ) -> Callable[[Function], Function]:
     """Register a wrong version of `function`. A `slip` keeps half marks.
 
@@ -44,7 +46,7 @@ def mistake(
 
     def register(code: Function) -> Function:
         _by_module[code.__module__].append(
-            Mistake(function, name, code, section, step_counts, slip)
+            Mistake(function, name, code, section, step_counts, slip, near_miss)
         )
         return code
 

@@ -155,6 +155,22 @@ def _(X: Array, y: Array, lam: float) -> Array:
     return -np.linalg.solve(map_hessian(w, X, y, lam), map_gradient(w, X, y, lam))
 
 
+@mistake("newton", "Newton's method stopped early", near_miss=True)
+def _(X: Array, y: Array, lam: float) -> Array:
+    """Your weights are near the minimiser, but not within 1e-6 of it. The usual cause is a loop
+    that stops too soon: where J is flat, a small gradient or a small fall in J still leaves w some
+    way off. Go on until every entry of the full step is below 1e-8."""
+    w = np.zeros(X.shape[1])
+    for _ in range(25):
+        if np.linalg.norm(g := map_gradient(w, X, y, lam)) < 1e-4:
+            break
+        s = np.linalg.solve(map_hessian(w, X, y, lam), g)
+        while map_loss(w - s, X, y, lam) > map_loss(w, X, y, lam):
+            s = s / 2
+        w = w - s
+    return w
+
+
 @mistake("newton", "no line search")
 def _(X: Array, y: Array, lam: float) -> Array:
     """You miss the minimiser on data where full Newton steps overshoot. Halve any step that
