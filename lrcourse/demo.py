@@ -41,7 +41,9 @@ def run_demo(course: Course) -> None:
         released = release(Course(root), *course.assignments())
     console.print(f"Released {', '.join(folder.name for folder in released)}.")
     with console.status("Building the book, which runs every chapter the first time"):
-        site = build_book(course, releases=released[0].parent)
+        # A course under way shows only what its students have been given.
+        is_under_way = any(course.release(name).exists() for name in course.assignments())
+        site = build_book(course, releases=None if is_under_way else released[0].parent)
     console.print("Built the book.")
 
     settings = SETTINGS.format(site=site.parent.as_uri(), assignment=ASSIGNMENT)

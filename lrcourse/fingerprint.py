@@ -11,11 +11,6 @@ from lrcourse.files import files_under
 COURSE_PACKAGES = ("lrcourse", "lrlib")
 
 
-def supplied_files(course: Course, assignment: str) -> dict[str, Path]:
-    files = files_under(course.source(assignment))
-    return {name: path for name, path in files.items() if not name.endswith(".ipynb")}
-
-
 def staff_files(course: Course) -> dict[str, Path]:
     """exercises/checks/, which students never get."""
     files = files_under(course.exercises / "checks")

@@ -5,10 +5,11 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from lrcourse.grader.assignment import Assignment, Role, SourceCell
-from lrcourse.grader.submission import Notebook, StudentCell
+from lrcourse.grader.statements import FUNCTIONS, IMPORTS, additions, as_code
+from lrcourse.grader.submission import DEFINITION, Notebook, StudentCell
 
 
-@dataclass
+@dataclass(eq=False)
 class Step:
     """One cell of the merged notebook."""
 
@@ -17,9 +18,9 @@ class Step:
     source: SourceCell | None = None  # the cell of the source that it stands for
     attachments: list[Any] = field(default_factory=list)
     runs: bool = True
-    only_definitions: bool = False
+    definitions_from: int | None = None  # from this line on, only its definitions run
     in_place: bool = False  # it is where the source has it
-    edited_from: str | None = None  # the student's version of supplied text
+    is_note: bool = False  # the grader wrote it, for the marker
 
     @property
     def role(self) -> Role | None:
@@ -33,8 +34,12 @@ class Step:
     def is_students(self) -> bool:
         """Whether the student wrote it, and not staff."""
         if self.source is None or self.role == Role.ANSWER:
-            return True
-        return self.text.strip() != self.source.released.strip()
+            return not self.is_note
+        return not self.is_untouched
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.source is not None and self.text.strip() == self.source.released.strip()
 
 
 def arrange(notebook: Notebook, assignment: Assignment) -> list[Step]:
@@ -72,7 +77,18 @@ def arrange(notebook: Notebook, assignment: Assignment) -> list[Step]:
         elif index in staying:
             steps.extend(_merged(cell, sources[index], in_place=False))
     restore(list(waiting))
+    _lift_stubs(steps)
     return steps
+
+
+def _lift_stubs(steps: list[Step]) -> None:
+    """A stub left as it was must not undo the answer in a new cell above it."""
+    for stub in [step for step in steps if step.role == Role.ANSWER and step.is_untouched]:
+        asked = set(DEFINITION.findall(stub.text))
+        for position, step in enumerate(steps[: steps.index(stub)]):
+            if step.source is None and step.is_code and asked & set(DEFINITION.findall(step.text)):
+                steps.insert(position, steps.pop(steps.index(stub)))
+                break
 
 
 def _recognise(cells: list[StudentCell], sources: list[SourceCell]) -> dict[int, int]:
@@ -134,13 +150,24 @@ def _merged(cell: StudentCell, source: SourceCell, in_place: bool) -> list[Step]
     if _is_editable(source):
         return [Step(source.cell_type, cell.text, source, [cell.attachments], in_place=in_place)]
     step = Step(source.cell_type, source.released, source, in_place=True)
-    if cell.text.strip() == source.released.strip() or source.role == Role.TEST:
+    if cell.text.strip() == source.released.strip():
         return [step]
+    # Colab and VS Code ignore locks. What was added is kept, and the source's cell still counts.
     if not source.is_code:
-        step.edited_from = cell.text
-        return [step]
-    # Colab lets students add imports to a locked cell. Keep those; the source's still wins.
-    return [Step("code", cell.text, only_definitions=True), step]
+        text = _added_prose(cell.text, source)
+        return [step, Step("markdown", text, attachments=[cell.attachments])] if text else [step]
+    added = additions(cell.text, source.released)
+    if source.role == Role.TEST:
+        text = as_code(s for s in added if isinstance(s.node, IMPORTS | FUNCTIONS))
+        return [Step("code", text), step] if text else [step]
+    return [step, Step("code", as_code(added))] if added else [step]
+
+
+def _added_prose(edited: str, source: SourceCell) -> str:
+    """An answer typed inside its question, or a table filled in."""
+    if source.role == Role.LOCKED and len(edited.strip()) <= len(source.released.strip()):
+        return ""  # more likely, staff have reworded it since
+    return edited
 
 
 def _restored(source: SourceCell) -> Step:

@@ -26,6 +26,8 @@ class SourceCell(BaseModel):
 
     # What names.py works out about the code:
     python: str = ""  # what the test process runs here: a test, or set-up that tests need
+    imports: str = ""  # those of a visible test, which answers below it may rely on
+    patches: frozenset[str] = frozenset()  # what a test replaces in libraries
     keeps: frozenset[str] = frozenset()  # names that `python` sets, and the student is given too
     yields: frozenset[str] = frozenset()  # names that only the student's process sets here
     feeds: frozenset[str] = frozenset()  # names that this cell sets or changes

@@ -9,12 +9,10 @@ from typing import Any
 
 from lrcourse.grader.arrange import Step
 from lrcourse.grader.assignment import Assignment, Role
+from lrcourse.grader.pictures import BASE64, with_pictures
 from lrcourse.grader.runs import Outputs
 from lrcourse.grader.sandbox.limits import MAX_OUTPUT_CHARACTERS
 from lrcourse.results import Failure, TestResult
-
-BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
-PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 
 def autograded_notebook(
@@ -23,11 +21,13 @@ def autograded_notebook(
     outputs: dict[int, Outputs],
     failures: dict[int, Failure],
     tests: dict[str, TestResult],
+    own_files: dict[str, bytes],
+    documents: dict[str, str],
 ) -> dict[str, Any]:
     cells = []
     room = MAX_OUTPUT_CHARACTERS
     for number, step in enumerate(steps):
-        cell = _cell(step, number)
+        cell = _cell(step, number, own_files)
         cells.append(cell)
         if step.cell_type != "code":
             continue
@@ -43,11 +43,11 @@ def autograded_notebook(
             failure = test.failure
         if failure:
             cell["outputs"].append(_error(failure))
-    metadata = assignment.notebook_metadata
+    metadata = assignment.notebook_metadata | {"lrcourse_documents": documents}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _cell(step: Step, number: int) -> dict[str, Any]:
+def _cell(step: Step, number: int, own_files: dict[str, bytes]) -> dict[str, Any]:
     cell: dict[str, Any] = {"cell_type": step.cell_type, "id": f"cell-{number}", "metadata": {}}
     if step.source and step.source.nbgrader:
         cell["metadata"]["nbgrader"] = step.source.nbgrader
@@ -57,7 +57,8 @@ def _cell(step: Step, number: int) -> dict[str, Any]:
         return cell | {"source": step.text, "outputs": [], "execution_count": None}
     if step.source and not step.is_students:
         return cell | {"source": step.text, "attachments": step.source.attachments}
-    return cell | {"source": _inert(step.text), "attachments": _pictures(step.attachments)}
+    text, attachments = with_pictures(step.text, step.attachments, own_files)
+    return cell | {"source": _inert(text), "attachments": attachments}
 
 
 def _inert(markdown: str) -> str:
@@ -66,24 +67,8 @@ def _inert(markdown: str) -> str:
     return re.sub(r"\\(href|require|unicode)\b", r"\\ \1", without_tags)  # MathJax's ways to HTML
 
 
-def _pictures(attachments: list[Any]) -> dict[str, dict[str, str]]:
-    return {
-        name: {kind: data}
-        for group in attachments
-        if isinstance(group, dict)
-        for name, bundle in group.items()
-        if isinstance(bundle, dict)
-        for kind in PICTURE_TYPES
-        if (data := _joined(bundle.get(kind))) and BASE64.fullmatch(data)
-    }
-
-
-def _joined(data: Any) -> str:
-    return "".join(map(str, data)) if isinstance(data, list) else str(data or "")
-
-
 def _output(kind: str, content: str) -> list[dict[str, Any]]:
-    if kind == "text":
+    if kind != "png":
         return [{"output_type": "stream", "name": "stdout", "text": content}]
     if BASE64.fullmatch(content):
         return [{"output_type": "display_data", "data": {"image/png": content}, "metadata": {}}]

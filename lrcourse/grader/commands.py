@@ -39,7 +39,6 @@ def grade(
     """
     from lrcourse.course import Course
     from lrcourse.grader.marker import this_machine
-    from lrcourse.grader.terminal import grade_with_progress, print_marks
 
     course = Course.here()
     course.require(assignment)
@@ -48,7 +47,9 @@ def grade(
 
         workforce = cluster(scheduler, unconfined)
     else:
-        workforce = this_machine(unconfined, jobs)
+        workforce = this_machine(unconfined, jobs, expected=len(course.submitters(assignment)))
+    from lrcourse.grader.terminal import grade_with_progress, print_marks  # beside the workers
+
     everyone = grade_with_progress(course, assignment, workforce, force)
     print_marks(course, assignment, everyone)
     if any(marks.result and marks.result.ungradable for marks in everyone):

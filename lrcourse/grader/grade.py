@@ -20,7 +20,7 @@ from lrcourse.grader.outcome import Outcome
 from lrcourse.grader.records import Records
 from lrcourse.grader.soundness import check_solution
 from lrcourse.grader.source import read_source
-from lrcourse.grader.submission import Ungradable, as_notebook, read_folder
+from lrcourse.grader.submission import Ungradable, as_submission, read_folder
 from lrcourse.lateness import submitted_at
 from lrcourse.marks import Status, StudentMarks, class_marks
 from lrcourse.results import RESULT_FILE, Result, digest
@@ -78,7 +78,7 @@ def _outcomes(
     running: dict[Future[Outcome], str] = {}
     with workforce.start(assignment) as submit:
         # A broken test or installation would fail everyone, so nothing is stored before this.
-        solution = submit(as_notebook(assignment, solved=True))
+        solution = submit(as_submission(assignment, solved=True))
         refused: list[tuple[str, Outcome]] = []
         while waiting or running:
             while waiting and len(running) < 2 * workforce.at_once:
@@ -107,7 +107,7 @@ def _store(
     (folder / RESULT_FILE).unlink(missing_ok=True)
     if not outcome.ungradable:
         path = folder / f"{assignment.notebook_name}.ipynb"
-        before = json.loads(path.read_bytes()) if path.exists() else {"cells": []}
+        before = json.loads(path.read_bytes()) if path.exists() else {"cells": [], "metadata": {}}
         records.write(student, outcome, _changed_answers(before, outcome.notebook))
         write_whole(path, json.dumps(outcome.notebook))
     result = Result(
@@ -122,17 +122,22 @@ def _changed_answers(before: dict[str, Any], after: dict[str, Any]) -> set[str]:
 
 
 def _answers(notebook: dict[str, Any]) -> dict[str, Any]:
-    """What a marker read for each cell. For a task, that is all of the student's work."""
-    content = [
-        (cell["metadata"], ("".join(cell["source"]).strip(), cell.get("attachments") or {}))
-        for cell in notebook["cells"]
-    ]
-    all_work = [text for metadata, text in content if "lrcourse" in metadata]
-    return {
-        role["grade_id"]: all_work if role.get("task") else text
-        for metadata, text in content
-        if "grade_id" in (role := metadata.get("nbgrader", {}))
-    }
+    """What a marker read for each cell: all the work for a task, and all the code for a test."""
+
+    def content(cell: dict[str, Any]) -> Any:
+        return "".join(cell["source"]).strip(), cell.get("attachments") or {}
+
+    own = [cell for cell in notebook["cells"] if "lrcourse" in cell["metadata"]]
+    documents = notebook["metadata"].get("lrcourse_documents", {})
+    answers = {}
+    for cell in notebook["cells"]:
+        role = cell["metadata"].get("nbgrader", {})
+        if role.get("task") or role.get("solution"):
+            read = own if role.get("task") else [cell]
+            answers[role["grade_id"]] = list(map(content, read)), documents
+        elif role.get("grade"):
+            answers[role["grade_id"]] = [content(c) for c in own if c["cell_type"] == "code"], {}
+    return answers
 
 
 def _time(course: Course, student: str, assignment: str) -> datetime | None:

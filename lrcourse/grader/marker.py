@@ -3,14 +3,14 @@
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from lrcourse.errors import CourseError
 from lrcourse.grader.assignment import Assignment
@@ -19,9 +19,9 @@ from lrcourse.grader.sandbox.launch import start_python
 from lrcourse.grader.sandbox.libraries import package_paths
 from lrcourse.grader.sandbox.limits import Confinement, Sandbox
 from lrcourse.grader.sandbox.scratch import remove_tree
-from lrcourse.grader.submission import Notebook
+from lrcourse.grader.submission import Submission
 
-Work = dict[str, bytes] | Notebook  # a submission's files, or one of our own notebooks
+Work = dict[str, bytes] | Submission  # a submission's files, or one of our own notebooks
 Submit = Callable[[Work], "Future[Outcome]"]
 
 
@@ -43,18 +43,30 @@ def choose_confinement(may_go_without: bool) -> Confinement:
 class Markers:
     """Test processes for one assignment: started as threads need them, replaced if they die."""
 
-    def __init__(self, assignment: Assignment, confinement: Confinement) -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        confinement: Confinement,
+        started: Iterable["_Worker"] = (),
+        cores: Iterable[int | None] = (None,),
+    ) -> None:
         libraries = assignment.libraries, package_paths(assignment.libraries)
         limits = assignment.seconds_per_cell, assignment.memory_mb
-        self._first_message = assignment, Sandbox(confinement, *libraries, *limits)
+        self._briefing = assignment, Sandbox(confinement, *libraries, *limits)
+        self._cores = cycle(cores)
         self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        for worker in started:
+            self._idle.put(worker)
 
     def mark(self, work: Work) -> Outcome:
         try:
             worker = self._idle.get_nowait()
         except Empty:
-            worker = _Worker(self._first_message)
+            worker = _Worker()
         try:
+            if not worker.is_briefed:
+                worker.connection.send((*self._briefing, next(self._cores)))
+                worker.is_briefed = True
             worker.connection.send(work)
             outcome: Outcome = worker.connection.recv()
         except (EOFError, ConnectionError):
@@ -68,12 +80,12 @@ class Markers:
 
 
 class _Worker:
-    def __init__(self, first_message: Any) -> None:
+    def __init__(self) -> None:
         # Whichever of the two processes outlives the other removes this.
         self._folder = Path(tempfile.mkdtemp(prefix="lrcourse-"))
         self._process, end = start_python("lrcourse.grader.worker", str(self._folder))
         self.connection = Connection(end.detach())
-        self.connection.send(first_message)
+        self.is_briefed = False
 
     def close(self) -> int:
         self.connection.close()
@@ -91,14 +103,17 @@ class Workforce:
     at_once: int
 
 
-def this_machine(may_go_unconfined: bool, jobs: int | None = None) -> Workforce:
+def this_machine(may_go_unconfined: bool, jobs: int | None = None, expected: int = 0) -> Workforce:
+    """Test processes for `expected` submissions start now, and load while the caller does."""
     confinement = choose_confinement(may_go_unconfined)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    at_once = jobs or cores or 1
+    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+    at_once = jobs or len(cores) or os.cpu_count() or 1
+    started = [_Worker() for _ in range(min(expected, at_once))]
 
     @contextmanager
     def start(assignment: Assignment) -> Iterator[Submit]:
-        markers = Markers(assignment, confinement)
+        fills_the_machine = len(cores) == at_once <= expected
+        markers = Markers(assignment, confinement, started, cores if fills_the_machine else [None])
         threads = ThreadPoolExecutor(at_once)
         try:
             yield lambda work: threads.submit(markers.mark, work)

@@ -5,6 +5,7 @@ marks come from the *marked* run, whose output is thrown away.
 """
 
 import re
+from collections.abc import Iterator, MutableMapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,22 +22,21 @@ from lrcourse.grader.imports import remarks_on_libraries
 from lrcourse.grader.namespace import Namespace
 from lrcourse.grader.outcome import Outcome
 from lrcourse.grader.runs import Outputs, Run
-from lrcourse.grader.sandbox import limits
+from lrcourse.grader.sandbox import limits, surroundings
 from lrcourse.grader.sandbox.launch import WarmParent
 from lrcourse.grader.sandbox.process import Account, AllowanceSpent, Stopped, StudentProcess
-from lrcourse.grader.sandbox.randomness import seed_randomness
 from lrcourse.grader.sandbox.scratch import Scratch
-from lrcourse.grader.submission import Notebook, Ungradable
+from lrcourse.grader.submission import Submission, Ungradable
 from lrcourse.grader.testing import BadScore, run_source, score_of
-from lrcourse.grader.written import gather_answers, is_blank
+from lrcourse.grader.written import documents_among, gather_answers
 from lrcourse.results import Failure, TestResult
 
 
-def mark(
-    notebook: Notebook, own_files: dict[str, bytes], assignment: Assignment, parent: WarmParent
-) -> Outcome:
+def mark(submission: Submission, assignment: Assignment, parent: WarmParent) -> Outcome:
+    notebook, own_files = submission.notebook, submission.beside
     steps = arrange(notebook, assignment)
-    gather_answers(steps)
+    documents = documents_among(submission.other_files, assignment.supplied)
+    unanswered = gather_answers(steps, documents)
     allowance = assignment.seconds_per_cell * limits.CELLS_IN_WHOLE_ALLOWANCE
     modules = [f"scipy.{name}" for name in scipy.submodules if {"scipy", name} <= notebook.words]
     account = Account(allowance, assignment.names.classes, modules)
@@ -48,8 +48,8 @@ def mark(
         except Exception as error:  # a full disk, say, which must not pass for a failed test
             raise SystemExit(f"Cannot start a student's process: {error!r}") from error
 
-    seed_randomness()
     with (
+        surroundings.fresh(),
         closing(Run(start, steps, assignment.names)) as shown,
         closing(Run(start, steps, assignment.names)) as marked,
     ):
@@ -59,14 +59,15 @@ def mark(
         except AllowanceSpent:
             raise Ungradable(f"The notebook ran for more than {allowance:g} seconds.") from None
 
-    answers = [step for step in steps if step.source and step.source.marked_by_hand]
     tests = {str(cell.id): marking.tests[str(cell.id)] for cell in assignment.tests}
     return Outcome(
         tests=tests,
         faults=marking.faults,
-        unanswered={str(step.source.id) for step in answers if step.source and is_blank(step)},
+        unanswered=unanswered,
         remarks=remarks_on_libraries(notebook, own_files, assignment),
-        notebook=autograded_notebook(assignment, steps, marking.outputs, marking.failures, tests),
+        notebook=autograded_notebook(
+            assignment, steps, marking.outputs, marking.failures, tests, own_files, documents
+        ),
     )
 
 
@@ -95,8 +96,12 @@ class Marking:
             source = self.steps[number].source
             if source and source.role == Role.TEST:
                 self._catch_up(number)
+                if source.imports:
+                    self.marked.run_imports(number, source.imports)
+                name_errors = self.account.name_errors
                 result = self._record(source, number, stopped)
-                if result.score < result.points and self._has_work_below(number):
+                lacked_a_name = self.account.name_errors > name_errors
+                if result.score < result.points and self._may_recover(number, lacked_a_name):
                     second_chances.append((source, number, result))
         # An answer, or a helper that it needs, may come after its test.
         for source, number, first in second_chances:
@@ -133,7 +138,7 @@ class Marking:
             self.faults[source.id] = result.failure.message
             return result
         self.marked.live()  # now, or what replayed tests tell would be taken for this one's
-        with checking.listening(_Showable(self.shown)) as result.notes:  # type: ignore[arg-type]
+        with checking.listening(_Showable(self.shown)) as result.notes:
             try:
                 value = self.marked.do(partial(self._run_test, source))
                 result.score = score_of(value, source.points)
@@ -157,9 +162,15 @@ class Marking:
         if stop.timed_out and functions and not self.account.is_looping(functions):
             self.account.looping.add((functions[0].cell, functions[0].function))
 
-    def _has_work_below(self, number: int) -> bool:
-        below = (self.steps[later] for later in self.students if later > number)
-        return any(not step.in_place for step in below)
+    def _may_recover(self, test: int, lacked_a_name: bool) -> bool:
+        """Whether the student's work further down, and not staff's, could make the test pass."""
+        below = [self.steps[number] for number in self.code if number > test]
+        supplied = [s.source for s in below if s.source and not s.is_students]
+        source = self.steps[test].source
+        asked = source.reads & self.assignment.names.answers if source else set()
+        if any(cell.role in (Role.LOCKED, Role.PLAIN) and cell.feeds & asked for cell in supplied):
+            return False
+        return any(step.is_students and (lacked_a_name or not step.in_place) for step in below)
 
     def _bearing_on_marks(self) -> list[int]:
         """The cells that the marked run needs: not a supplied plot that nothing else uses."""
@@ -181,7 +192,7 @@ def _set_up(source: SourceCell, process: StudentProcess, namespace: Namespace) -
     run_source(source, source.keeps, process, namespace)
 
 
-class _Showable:
+class _Showable(MutableMapping[str, Any]):
     """The shown run's names, which is woken only if a test asks for one."""
 
     def __init__(self, shown: Run) -> None:
@@ -196,8 +207,8 @@ class _Showable:
     def __delitem__(self, name: str) -> None:
         del self._shown.live()[1][name]
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._shown.live()[1]
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._shown.live()[1])
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return self._shown.live()[1].get(name, default)
+    def __len__(self) -> int:
+        return len(self._shown.live()[1])

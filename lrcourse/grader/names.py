@@ -5,31 +5,13 @@ copy of the imports, helper functions and locked data that tests use, and fetche
 """
 
 import ast
-import symtable
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 from lrcourse.errors import CourseError
 from lrcourse.grader.assignment import Names, Role, SourceCell
-
-IMPORTS = ast.Import | ast.ImportFrom
-FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-@dataclass(frozen=True, eq=False)
-class Statement:
-    """One top-level statement, and what it does with global names."""
-
-    node: ast.stmt
-    reads: frozenset[str]
-    sets: frozenset[str]  # by assignment, or by changing a part
-    may_change: frozenset[str]  # by passing them to a function that returns nothing
-
-    @property
-    def feeds(self) -> frozenset[str]:
-        return self.sets | self.may_change
+from lrcourse.grader.statements import FUNCTIONS, IMPORTS, Statement, as_code, describe
 
 
 def divide_names(cells: list[SourceCell]) -> Names:
@@ -60,9 +42,15 @@ def divide_names(cells: list[SourceCell]) -> Names:
 
     tests = [s for cell, statements in code if cell.role == Role.TEST for s in statements]
     needed = _needed_by({name for s in tests for name in s.reads}, ours)
+    derived = {s for _, statements in code for s in _derived(statements, needed) if s in ours}
+    needed |= derived | _needed_by({name for s in derived for name in s.reads}, ours)
     for cell, statements in code:
         run = statements if cell.role == Role.TEST else [s for s in statements if s in needed]
-        cell.python = "\n".join(ast.unparse(statement.node) for statement in run)
+        cell.python = as_code(run)
+        if cell.role == Role.TEST:
+            visible = _statements(cell, cell.released)
+            cell.imports = as_code(s for s in visible if isinstance(s.node, IMPORTS))
+            cell.patches = frozenset(_patched(statements, [*imports, *statements]))
         cell.reads = frozenset(name for s in statements for name in s.reads)
         cell.feeds = frozenset(name for s in statements for name in s.feeds) - imported
         cell.only_shows = "plt" in cell.reads and not run and imports.isdisjoint(statements)
@@ -101,6 +89,45 @@ def _needed_by(names: set[str], statements: set[Statement]) -> set[Statement]:
     return needed
 
 
+def _derived(cell: list[Statement], needed: set[Statement]) -> Iterator[Statement]:
+    """A student who is given the tests' random x must get the y that was made from it too."""
+    data: set[str] = set()
+    for statement in cell:
+        is_assignment = isinstance(statement.node, ast.Assign | ast.AugAssign)
+        if is_assignment and (statement in needed or statement.reads & data):
+            data |= statement.sets
+            yield statement
+
+
+def _patched(test: list[Statement], known: list[Statement]) -> Iterator[str]:
+    """What a test replaces in libraries, such as "numpy.mean"."""
+    nodes = (node for statement in known for node in ast.walk(statement.node))
+    modules = {}
+    for node in (node for node in nodes if isinstance(node, IMPORTS)):
+        package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        for alias in node.names:
+            name = alias.name if alias.asname else alias.name.partition(".")[0]
+            modules[alias.asname or name] = package + name
+
+    def in_library(owner: ast.expr, attribute: str) -> list[str]:
+        root, *rest = ast.unparse(owner).split(".")
+        return [".".join([modules[root], *rest, attribute])] if root in modules else []
+
+    for part in (part for statement in test for part in ast.walk(statement.node)):
+        match part:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()):
+                yield from in_library(part.value, part.attr)
+            case ast.Call(args=[ast.Constant(value=str(path)), *_]) if _calls(part, "patch"):
+                yield path
+            case ast.Call(args=[owner, ast.Constant(value=str(name)), *_]):
+                if _calls(part, "patch.object") or _calls(part, "setattr"):
+                    yield from in_library(owner, name)
+
+
+def _calls(call: ast.Call, name: str) -> bool:
+    return f".{ast.unparse(call.func)}".endswith(f".{name}")
+
+
 def _data_to_share(cell: SourceCell, run: list[Statement]) -> frozenset[str]:
     """What the student should have the same as the tests: locked data, and visible tests' names."""
     if cell.role != Role.TEST:
@@ -120,43 +147,7 @@ def _changed_by_calls(answers: list[Statement]) -> Iterator[str]:
 
 def _statements(cell: SourceCell, text: str) -> list[Statement]:
     try:
-        return list(map(_describe, ast.parse(TransformerManager().transform_cell(text)).body))
+        return list(map(describe, ast.parse(TransformerManager().transform_cell(text)).body))
     except SyntaxError as error:
         name = cell.id or text.strip().splitlines()[0]
         raise CourseError(f"Cell {name!r}, line {error.lineno}: {error.msg}.") from None
-
-
-def _describe(node: ast.stmt) -> Statement:
-    symbols = list(_global_symbols(symtable.symtable(ast.unparse(node), "<cell>", "exec")))
-    reads = frozenset(symbol.get_name() for symbol in symbols if symbol.is_referenced())
-    sets = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
-    passed: set[str] = set()
-    for part in ast.walk(node):
-        match part:
-            case ast.alias(name="*"):
-                sets.add("*")
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                sets |= _root(part) & reads
-            case ast.AugAssign(target=ast.Name(id=name)) if name in sets:
-                reads |= {name}
-            case ast.Expr(value=ast.Call(func=ast.Name(id="print" | "display"))):
-                pass
-            case ast.Expr(value=ast.Call(func=function, args=arguments)):
-                if isinstance(function, ast.Attribute):
-                    sets |= _root(function) & reads
-                if isinstance(function, ast.Name) or getattr(function, "attr", "") == "shuffle":
-                    passed = passed.union(*map(_root, arguments))
-    return Statement(node, reads, frozenset(sets), frozenset(passed) & reads)
-
-
-def _global_symbols(table: symtable.SymbolTable, top: bool = True) -> Iterator[symtable.Symbol]:
-    yield from (symbol for symbol in table.get_symbols() if top or symbol.is_global())
-    for child in table.get_children():
-        yield from _global_symbols(child, top=False)
-
-
-def _root(node: ast.expr) -> set[str]:
-    """{"a"} for `a.b[0].c`."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbformat import from_dict
 from nbgrader import api, utils
-from sqlalchemy import String, delete, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
@@ -47,7 +47,7 @@ class Records:
             if old is None or old.manual_score is None:
                 waiting = score is None
             else:  # a person's mark was for the work as it was then
-                changed = score != old.auto_score if test else name in changed_answers
+                changed = name in changed_answers or (test is not None and score != old.auto_score)
                 waiting = old.needs_manual_grade or changed
             grades[cell_id] = {"auto_score": score, "needs_manual_grade": waiting}
         comments = {
@@ -135,14 +135,15 @@ class Records:
         self._db.execute(update(GRADES).where(*marked).values(needs_manual_grade=True))
 
     def _remove(self, record: Any) -> None:
-        for table, by_hand in ((GRADES, "manual_score"), (COMMENTS, "manual_comment")):
+        marked = GRADES.c.manual_score.is_not(None) | (GRADES.c.extra_credit != 0)
+        for table, by_hand in ((GRADES, marked), (COMMENTS, COMMENTS.c.manual_comment != "")):
             its = table.c.cell_id == record.id
-            if self._db.scalar(select(table.c.id).where(its, table.c[by_hand].cast(String) != "")):
+            if self._db.scalar(select(table.c.id).where(its, by_hand)):
                 self._db.rollback()
                 raise CourseError(
                     f"The source of {self._assignment.name} no longer has the cell {record.name}, "
                     "which staff have marked or commented on. Put that id back, or clear those "
-                    "marks and comments in formgrader."
+                    "marks, extra credit and comments in formgrader."
                 )
             self._db.execute(delete(table).where(its))
         self._db.delete(record)

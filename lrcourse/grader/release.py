@@ -15,7 +15,7 @@ from lrcourse.grader.marker import this_machine
 from lrcourse.grader.records import Records
 from lrcourse.grader.soundness import check_blank, check_solution
 from lrcourse.grader.source import read_source
-from lrcourse.grader.submission import as_notebook
+from lrcourse.grader.submission import as_submission
 
 
 def release(course: Course, *names: str) -> list[Path]:
@@ -36,8 +36,8 @@ def release(course: Course, *names: str) -> list[Path]:
 def check_assignment(assignment: Assignment) -> None:
     # Only staff's own code runs here, so it is safe where there is no confinement.
     with this_machine(may_go_unconfined=True, jobs=1).start(assignment) as submit:
-        check_solution(submit(as_notebook(assignment, solved=True)).result(), assignment)
-        check_blank(submit(as_notebook(assignment, solved=False)).result(), assignment)
+        check_solution(submit(as_submission(assignment, solved=True)).result(), assignment)
+        check_blank(submit(as_submission(assignment, solved=False)).result(), assignment)
 
 
 def _replace_folder(folder: Path, files: dict[str, bytes]) -> None:

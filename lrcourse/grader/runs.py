@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from lrcourse.grader.arrange import Step
-from lrcourse.grader.assignment import Names
+from lrcourse.grader.assignment import Names, Role
 from lrcourse.grader.namespace import Namespace
 from lrcourse.grader.sandbox.process import Stopped, StudentProcess
 
@@ -49,24 +49,31 @@ class Run:
 
     def run_cell(self, number: int, draws: bool) -> tuple[Outputs, BaseException | None]:
         step = self.steps[number]
+        request = number, step.text, step.is_students, step.definitions_from, draws
         outputs: Outputs = []
 
         def action(process: StudentProcess, _: Namespace) -> None:
             try:
-                process.ask("run", number, step.text, step.only_definitions, draws)
+                process.ask("run", *request)
             finally:
                 outputs[:] = [] if process.stopped else process.outputs
 
         try:
             self.do(action)
         except Stopped as stop:
-            # What the cell defines still counts, in this run and the other.
-            step.only_definitions = True
-            self._history.append(action)
+            # What came before that line still counts, and so do definitions, in both runs.
+            if step.definitions_from != 0:
+                is_first = step.definitions_from is None and step.role != Role.TEST
+                step.definitions_from = stop.frames[0].line if is_first and stop.frames else 0
+                self.run_cell(number, draws=False)
             return [], stop
         except Exception as error:
             return list(outputs), error
         return list(outputs), None
+
+    def run_imports(self, number: int, code: str) -> None:
+        with suppress(Exception, Stopped):  # the shown run has reported it
+            self.do(lambda process, _: process.ask("run", number, code, True, None, False))
 
     def close(self) -> None:
         if self._live:

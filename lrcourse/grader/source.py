@@ -1,21 +1,27 @@
 """Reading an assignment's source, with nbgrader's own rules for what students get."""
 
 import copy
+import math
 import re
 from contextlib import chdir
+from fnmatch import fnmatch
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.nbgraderformat.common import SchemaMismatchError
 from traitlets.config import Config, PyFileConfigLoader
 
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
-from lrcourse.fingerprint import staff_files, supplied_files
+from lrcourse.files import files_under
+from lrcourse.fingerprint import staff_files
 from lrcourse.grader.assignment import Assignment, Role, SourceCell
 from lrcourse.grader.names import divide_names
+from lrcourse.staff_only import is_staff_only
 
 COMPLETE = (
     preprocessors.IncludeHeaderFooter,
@@ -40,7 +46,9 @@ def read_source(course: Course, name: str) -> tuple[Assignment, NotebookNode]:
     path = course.source_notebook(name)
     settings = course.settings.of(name)
     try:
-        source, released = _both_versions(course, nbformat.reads(path.read_text("utf-8-sig"), 4))
+        config = _nbgrader_config(course)
+        source, released = _both_versions(course, _read(path), config)
+        released.metadata.pop("widgets", None)  # their saved state holds the solution's output
         released.metadata["lrcourse"] = {"assignment": name}
         cells = [_cell(*pair) for pair in zip(source.cells, released.cells, strict=True)]
         names = divide_names(cells)
@@ -52,7 +60,7 @@ def read_source(course: Course, name: str) -> tuple[Assignment, NotebookNode]:
         notebook_metadata=released.metadata,
         cells=cells,
         names=names,
-        supplied={name: file.read_bytes() for name, file in supplied_files(course, name).items()},
+        supplied=_supplied(path.parent, CourseDirectory(config=config)),
         staff_files={name: file.read_bytes() for name, file in staff_files(course).items()},
         libraries=settings.libraries,
         seconds_per_cell=settings.seconds_per_cell,
@@ -61,12 +69,43 @@ def read_source(course: Course, name: str) -> tuple[Assignment, NotebookNode]:
     return assignment, released
 
 
-def _both_versions(course: Course, notebook: NotebookNode) -> tuple[NotebookNode, NotebookNode]:
-    config_file = course.exercises / "nbgrader_config.py"
+def _read(path: Path) -> NotebookNode:
+    try:
+        return nbformat.reads(path.read_text("utf-8-sig"), 4)
+    except (AttributeError, AssertionError, TypeError, KeyError):
+        raise CourseError("This is not a Jupyter notebook of format 4.") from None
+
+
+def _nbgrader_config(course: Course) -> Config:
+    path = course.exercises / "nbgrader_config.py"
     with chdir(course.exercises):  # the configuration's paths are relative to it
-        loader = PyFileConfigLoader(str(config_file))
-        config = loader.load_config() if config_file.exists() else Config()
+        return PyFileConfigLoader(str(path)).load_config() if path.exists() else Config()
+
+
+def _supplied(folder: Path, rules: CourseDirectory) -> dict[str, bytes]:
+    """The files that go out with the notebook: never a copy or an export of the source."""
+
+    def fits(name: str, patterns: list[str]) -> bool:
+        return any(fnmatch(name, pattern) for pattern in patterns)
+
+    files = {
+        name: path.read_bytes()
+        for name, path in files_under(folder).items()
+        if ".ipynb" not in path.name
+        and fits(path.name, rules.include)
+        and not any(fits(part, rules.ignore) for part in name.split("/"))
+    }
+    return {name: content for name, content in files.items() if not is_staff_only(content)}
+
+
+def _both_versions(
+    course: Course, notebook: NotebookNode, config: Config
+) -> tuple[NotebookNode, NotebookNode]:
+    graded = sum(map(_is_marked, notebook.cells))
+    with chdir(course.exercises):
         source = _apply(COMPLETE, notebook, config)
+    if sum(map(_is_marked, source.cells)) != graded:
+        raise CourseError("Its header or footer has graded cells. Move them into the notebook.")
     MetadataValidator().validate_nb(source)
     return source, _apply(CONCEAL, copy.deepcopy(source), config)
 
@@ -87,7 +126,9 @@ def _cell(source: NotebookNode, released: NotebookNode) -> SourceCell:
         )
     if re.search(r"^\s*#.*\bAUTOTEST\b", source.source, re.MULTILINE):
         raise CourseError(f"Cell {cell_id!r} uses AUTOTEST. Write its tests out as assertions.")
-    is_marked = utils.is_grade(source) or utils.is_task(source)
+    points = float(metadata["points"]) if _is_marked(source) else None
+    if points is not None and not math.isfinite(points):
+        raise CourseError(f"Cell {cell_id!r} is worth {points} points.")
     return SourceCell(
         role=_role(source),
         cell_type=source.cell_type,
@@ -95,10 +136,14 @@ def _cell(source: NotebookNode, released: NotebookNode) -> SourceCell:
         jupyter_id=source.get("id"),
         text=source.source,
         released=released.source,
-        points=float(metadata["points"]) if is_marked else None,
+        points=points,
         nbgrader=metadata,
         attachments=_drop_unused_attachments(released),
     )
+
+
+def _is_marked(cell: NotebookNode) -> bool:
+    return bool(utils.is_grade(cell) or utils.is_task(cell))
 
 
 def _role(cell: NotebookNode) -> Role:

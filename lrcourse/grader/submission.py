@@ -9,6 +9,7 @@ from typing import Any
 
 from lrcourse.files import encodable, files_under
 from lrcourse.grader.assignment import Assignment, Role
+from lrcourse.grader.pictures import EMBEDDED
 from lrcourse.results import TIMESTAMP_FILE
 
 MAX_SUBMISSION_BYTES = 100 << 20
@@ -52,6 +53,22 @@ class Notebook:
         return tuple(text for cell in self.cells if (text := cell.text.strip()))
 
 
+@dataclass(frozen=True)
+class Submission:
+    notebook: Notebook
+    other_files: dict[str, bytes] = field(default_factory=dict)
+    folder: PurePosixPath = PurePosixPath()  # the notebook's
+
+    @cached_property
+    def beside(self) -> dict[str, bytes]:
+        """The files that the notebook can see, by the names that it would use."""
+        return {
+            str(PurePosixPath(name).relative_to(self.folder)): content
+            for name, content in self.other_files.items()
+            if PurePosixPath(name).is_relative_to(self.folder)
+        }
+
+
 def read_folder(folder: Path) -> dict[str, bytes]:
     files = files_under(folder)
     files.pop(TIMESTAMP_FILE, None)
@@ -62,22 +79,24 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in files.items()}
 
 
-def choose_notebook(
-    files: dict[str, bytes], assignment: Assignment
-) -> tuple[Notebook, dict[str, bytes]]:
-    """The one notebook that answers this assignment, and the student's files beside it."""
+def choose_notebook(files: dict[str, bytes], assignment: Assignment) -> Submission:
+    """The one notebook that answers this assignment."""
     candidates: dict[tuple[str, ...], tuple[str, Notebook]] = {}
     rejected = []
     for name in (name for name in files if ".ipynb" in PurePosixPath(name).name.lower()):
+        notebook = None
         try:
             notebook = read_notebook(files[name])
             _check_assignment(notebook, assignment)
             candidates.setdefault(notebook.content, (name, notebook))
         except Ungradable as error:
+            # It may be the real work, and a readable one beside it only a draft.
+            if notebook is None and name.lower().endswith(".ipynb"):
+                raise Ungradable(f"{name} {error}.") from None
             rejected.append(f"{name} {error}.")
     if len(candidates) + len(rejected) > 1:
         # An untouched copy of the release is not the work, whatever came with it.
-        candidates.pop(as_notebook(assignment, solved=False).content, None)
+        candidates.pop(as_submission(assignment, solved=False).notebook.content, None)
     if len(candidates) > 1:
         names = " and ".join(name for name, _ in candidates.values())
         raise Ungradable(f"There is more than one notebook for {assignment.name}: {names}.")
@@ -85,13 +104,8 @@ def choose_notebook(
         found = f"only {', '.join(list(files)[:5])}" if files else "the folder is empty"
         raise Ungradable(" ".join(rejected) or f"There is no notebook (.ipynb): {found}.")
     [(chosen, notebook)] = candidates.values()
-    folder = PurePosixPath(chosen).parent
-    beside = {
-        str(PurePosixPath(name).relative_to(folder)): content
-        for name, content in files.items()
-        if name != chosen and PurePosixPath(name).is_relative_to(folder)
-    }
-    return notebook, beside
+    others = {name: content for name, content in files.items() if name != chosen}
+    return Submission(notebook, others, PurePosixPath(chosen).parent)
 
 
 def read_notebook(content: bytes) -> Notebook:
@@ -105,24 +119,23 @@ def read_notebook(content: bytes) -> Notebook:
         raise Ungradable("is not a Jupyter notebook of format 4") from None
     if len(cells) > MAX_CELLS:
         raise Ungradable(f"has more than {MAX_CELLS} cells")
-    if sum(len(cell.text) for cell in cells) > MAX_TEXT_CHARACTERS:
+    if sum(len(EMBEDDED.sub("", cell.text)) for cell in cells) > MAX_TEXT_CHARACTERS:
         raise Ungradable(f"has more than {MAX_TEXT_CHARACTERS >> 20} MB of code and text")
     return Notebook(cells, _text_at(document, "metadata", "lrcourse", "assignment"))
 
 
-def as_notebook(assignment: Assignment, *, solved: bool) -> Notebook:
-    """The release as a submission: untouched, or with the source's own answers."""
-    return Notebook(
-        [
-            StudentCell(
-                cell.cell_type,
-                cell.text if solved and cell.role == Role.ANSWER else cell.released,
-                cell.id,
-                cell.jupyter_id,
-            )
-            for cell in assignment.cells
-        ]
-    )
+def as_submission(assignment: Assignment, *, solved: bool) -> Submission:
+    """The release, untouched or with the source's own answers."""
+    cells = [
+        StudentCell(
+            cell.cell_type,
+            cell.text if solved and cell.role == Role.ANSWER else cell.released,
+            cell.id,
+            cell.jupyter_id,
+        )
+        for cell in assignment.cells
+    ]
+    return Submission(Notebook(cells))
 
 
 def _read_cell(cell: dict[str, Any]) -> StudentCell:

@@ -28,7 +28,7 @@ def run_source(
     """Run the cell's trusted code, give the student the names in `share`, return the last value."""
     body, last_expression = _compiled(cell.python)
     try:
-        with _as_in_a_notebook(process, namespace):
+        with _as_in_a_notebook(process, namespace), process.surroundings.of_a_cell(cell.patches):
             exec(body, namespace)
             return eval(last_expression, namespace)
     except (Exception, Stopped, AllowanceSpent, SystemExit):

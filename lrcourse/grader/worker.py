@@ -7,7 +7,6 @@ import os
 import resource
 import signal
 import sys
-import warnings
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -19,29 +18,22 @@ from lrcourse.grader.outcome import Outcome
 from lrcourse.grader.sandbox.launch import WarmParent
 from lrcourse.grader.sandbox.limits import CELLS_IN_WHOLE_ALLOWANCE
 from lrcourse.grader.sandbox.scratch import remove_tree
-from lrcourse.grader.submission import Notebook, Ungradable, choose_notebook
+from lrcourse.grader.submission import Submission, Ungradable, choose_notebook
 
 MEMORY_FOR_TESTS = 4  # times a student's
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends when its socket closes
-    warnings.simplefilter("ignore")
-    connection = Connection(int(sys.argv[1]))
-    assignment, sandbox = connection.recv()
     root = Path(sys.argv[2])
     # Nested, so that a test's "../.." is not the system's temporary folder.
     scratch_root = root / "course" / "autograded"
     scratch_root.mkdir(parents=True)
     root.chmod(0o711)  # another user must reach its own folder, and no more
-    parent = WarmParent(sandbox, scratch_root)
+    parent = WarmParent(scratch_root)
     try:
-        _make_importable(assignment, root / "staff")
-        _limit_memory(assignment)
-        sys.stderr = sys.stdout  # nowhere: a test's output may hold hidden inputs
         with suppress(EOFError, ConnectionError):
-            while True:
-                connection.send(_outcome(connection.recv(), assignment, parent))
+            _serve(Connection(int(sys.argv[1])), parent, root / "staff")
     finally:
         sys.stderr = sys.__stderr__
         parent.close()
@@ -49,19 +41,30 @@ def main() -> None:
     os._exit(0)
 
 
-def _outcome(
-    work: dict[str, bytes] | Notebook, assignment: Assignment, parent: WarmParent
-) -> Outcome:
+def _serve(connection: Connection, parent: WarmParent, staff_folder: Path) -> None:
     from lrcourse.grader.marking import mark  # late, so that it loads beside the warm parent
+    from lrcourse.grader.sandbox.surroundings import notice_seeding
 
-    # An answer can trap a test in a loop in C, where no handler runs. This signal ends the process.
-    signal.setitimer(signal.ITIMER_VIRTUAL, assignment.seconds_per_cell * CELLS_IN_WHOLE_ALLOWANCE)
-    try:
-        if isinstance(work, Notebook):
-            return mark(work, {}, assignment, parent)
-        return mark(*choose_notebook(work, assignment), assignment, parent)
-    except Ungradable as error:
-        return Outcome(ungradable=str(error))
+    notice_seeding()
+    assignment, sandbox, core = connection.recv()
+    parent.confine(sandbox)
+    if core is not None:
+        # A test and its student take turns, and waking each other across cores is slow.
+        for process in (os.getpid(), parent.pid):
+            os.sched_setaffinity(process, {core})
+    _make_importable(assignment, staff_folder)
+    _limit_memory(assignment)
+    sys.stderr = sys.stdout  # nowhere: a test's output may hold hidden inputs
+    while True:
+        work = connection.recv()
+        # An answer can trap a test in a loop in C, where no handler runs. This ends the process.
+        allowance = assignment.seconds_per_cell * CELLS_IN_WHOLE_ALLOWANCE
+        signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
+        try:
+            submission = work if isinstance(work, Submission) else choose_notebook(work, assignment)
+            connection.send(mark(submission, assignment, parent))
+        except Ungradable as error:
+            connection.send(Outcome(ungradable=str(error)))
 
 
 def _make_importable(assignment: Assignment, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """One class of awkward submissions, graded once by the real command."""
 
+import base64
 import json
 
 import nbformat
@@ -21,6 +22,9 @@ from tests.grader.classroom import (
 
 RIGHT_AREA = "def area(r):\n    return np.pi * np.asarray(r) ** 2"
 WRONG_AREA = "def area(r):\n    return 2 * np.pi * np.asarray(r) + 1"
+USES_SQ = "def area(r):\n    return np.pi * sq(r)"
+AREA_STUB = "def area(radius):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
+PICTURE = base64.b64encode(bytes(2 << 20)).decode()
 ONLY_AREA = {"area": 0}
 NOTHING = dict.fromkeys(shapes.POINTS, 0)
 ANYTHING = """
@@ -102,6 +106,30 @@ CASES = {
         lambda s: s(
             area="from google.colab import drive\nd = drive.mount('/d')\nprint(d)\n" + RIGHT_AREA
         ),
+        {},
+    ),
+    "own-paths": (
+        lambda s: s(area=f"%cd /content\nimport os\nos.chdir('C:/')\nopen('C:/a')\n{RIGHT_AREA}"),
+        {},
+    ),
+    "call-added-to-locked-cell": (
+        lambda s: edited(s(area=USES_SQ), "setup", f"{shapes.SETUP}sq = np.vectorize(np.square)"),
+        {},
+    ),
+    "import-added-to-a-test": (
+        lambda s: edited(s(area=USES_SQ), "squares", "from numpy import square as sq"),
+        {},
+    ),
+    "helper-in-a-later-answer": (
+        lambda s: s(area=USES_SQ, mean="sq = np.square\nmean_length = 4"),
+        {},
+    ),
+    "answer-above-its-stub": (
+        lambda s: inserted(s(area=AREA_STUB), RIGHT_AREA, after="total"),
+        {},
+    ),
+    "set-up-before-a-slow-loop": (
+        lambda s: s(area=f"sq = np.vectorize(np.square)\n{USES_SQ}\nwhile True: pass"),
         {},
     ),
     "plots": (
@@ -232,6 +260,7 @@ CASES = {
 }  # fmt: skip
 UNGRADABLE = {
     "corrupt": "not valid JSON",
+    "corrupt-beside-a-draft": "final.ipynb is corrupt",
     "not-a-notebook": "not a Jupyter notebook",
     "other-assignment": "does not look like shapes",
     "two-notebooks": "more than one notebook",
@@ -260,11 +289,22 @@ def room(tmp_path_factory):
     room.submit("written-below", prose("It has two sides.", "why"))
     room.submit("written-below-stripped", stripped(prose("It has two sides.", "why")))
     room.submit("written-far-away", prose("It has two sides.", "setup"))
+    question = solved(why="See above.")
+    question.cells[-2].source += "\nIt has two sides."
+    room.submit("written-in-the-question", question)
+    room.submit("written-in-a-comment", inserted(solved(why=""), "# It has two sides."))
+    room.submit("written-in-a-pdf", solved(why=""), name="code/shapes.ipynb")
+    room.submit("written-in-a-pdf", b"%PDF", name="answers.pdf")
+    room.submit("pasted-photo", solved(why=f"![mine](data:image/png;base64,{PICTURE})"))
+    room.submit("photo-beside", solved(why='<img width="9" src="my%20photo.png">'))
+    room.submit("photo-beside", base64.b64decode(PICTURE), name="my photo.png")
     room.submit(
         "scripts", inserted(solved(why=SCRIPT), f"print({SCRIPT!r})\nraise OSError({SCRIPT!r})")
     )
 
     room.submit("corrupt", json.dumps(solved()).encode()[:900])
+    room.submit("corrupt-beside-a-draft", solved(area=WRONG_AREA))
+    room.submit("corrupt-beside-a-draft", b"{", name="final.ipynb")
     room.submit("not-a-notebook", b"[1, 2]")
     room.submit("other-assignment", shapes.notebook([new_code_cell("def sigmoid(z): ...")]))
     room.submit("two-notebooks", solved())
@@ -306,6 +346,28 @@ def test_a_written_answer_in_another_cell_waits_for_the_marker(room, student):
     assert "It has two sides." in notebook.cells[position(notebook, "why")].source
     assert room.grades()[student]["why"] is None
     assert room.grades("needs_manual_grade")[student]["why"]
+
+
+@pytest.mark.parametrize(
+    ("student", "words"),
+    [
+        ("written-in-the-question", "It has two sides."),
+        ("written-in-a-comment", "It has two sides."),
+        ("written-in-a-pdf", "also handed in `answers.pdf`"),
+    ],
+)
+def test_the_marker_sees_writing_outside_the_answer(room, student, words):
+    assert any(words in cell.source for cell in room.autograded(student).cells)
+    assert room.grades("needs_manual_grade")[student]["why"]
+
+
+@pytest.mark.parametrize("student", ["pasted-photo", "photo-beside"])
+def test_a_photo_reaches_the_marker_as_an_attachment(room, student):
+    notebook = room.autograded(student)
+    answer = notebook.cells[position(notebook, "why")]
+    assert answer.source.endswith("](attachment:picture-1)")
+    assert answer.attachments == {"picture-1": {"image/png": PICTURE}}
+    assert room.lost(student) == {}
 
 
 def test_submissions_are_unchanged(room):

@@ -90,6 +90,20 @@ def test_staff_can_fix_add_and_remove_tests_after_grading(room):
     assert room.grades("manual_score")["sample1"]["why"] == 2
 
 
+def test_extra_credit_and_overrides_are_not_passed_over(room):
+    room.mark_by_hand("sample2", "area", 1)
+    room.submit("sample2", room.solved(area="def area(r): return None"))
+    room.run("grade", "shapes")
+    assert room.grades("needs_manual_grade")["sample2"]["area"]
+
+    room.sql(
+        "update grade set extra_credit=2 where id=?", room.grades("grade.id")["sample0"]["mean"]
+    )
+    shapes.write_source(room.root, without(shapes.source(), "mean"))
+    assert "extra credit" in room.run("grade", "shapes", expect=2)
+    assert room.grades("extra_credit")["sample0"]["mean"] == 2
+
+
 def test_a_broken_test_changes_no_mark(room):
     before = room.grades()
     shapes.write_source(room.root, edited(shapes.source(), "area", "assert aera(1)"))

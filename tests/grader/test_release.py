@@ -21,6 +21,22 @@ def test_the_release_has_the_data_and_no_secret(room):
     assert (room.exercises / "release/shapes/lengths.txt").read_text() == "3\n4\n5\n"
 
 
+def test_copies_of_the_source_and_ignored_files_stay_behind(tmp_path):
+    source = shapes.source()
+    source.metadata.widgets = {"state": "the solution's output"}
+    room = Classroom(tmp_path, source)
+    folder = room.exercises / "source/shapes"
+    (folder / "shapes.py").write_text(shapes.AREA)
+    (folder / "shapes.ipynb.orig").write_text("an older source")
+    (folder / "answers.txt").write_text("4")
+    with (room.exercises / "nbgrader_config.py").open("a") as config:
+        config.write('c.CourseDirectory.ignore = ["answers.*"]\n')
+    room.run("release")
+    released = {path.name for path in (room.exercises / "release/shapes").iterdir()}
+    assert released == {"shapes.ipynb", "lengths.txt"}
+    assert "widgets" not in room.released().metadata
+
+
 @pytest.mark.parametrize(
     ("cell", "text", "cause"),
     [

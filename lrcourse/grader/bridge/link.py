@@ -1,13 +1,14 @@
 """Calls between two processes. Either end may ask, and serves the other while it waits."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from lrcourse.grader.bridge.changes import Watched, overwrite
 from lrcourse.grader.bridge.channel import CannotCross, Channel
 from lrcourse.grader.bridge.classes import ClassMirror, describe_error, is_mirrored
 from lrcourse.grader.bridge.proxy import Proxy, make_proxy
-from lrcourse.grader.bridge.values import Decoder, Encoder, is_mutable, overwrite
+from lrcourse.grader.bridge.values import Decoder, Encoder
 
 
 class Link(ABC):
@@ -16,6 +17,7 @@ class Link(ABC):
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.requests_made = 0
+        self.kept_classes: set[str] = set()  # lent, even if they extend a list or a dict
         self._lent: dict[int, Any] = {}  # our objects that the other end has proxies of
         self._handles: dict[int, int] = {}  # their handles, by id()
         self._proxies: dict[int, Proxy] = {}
@@ -43,46 +45,42 @@ class Link(ABC):
     def ask(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         """Have the other end do something. Its changes to arguments and its errors come back."""
         self.requests_made += 1
-        self.send("ask", operation, list(args), kwargs)
-        while (message := self.receive())[0] == "ask":
-            self.answer(*message[1:])
+        sent = self.send("ask", operation, args, kwargs)
+        while True:
+            message, received = self.receive(sent)
+            if message[0] != "ask":
+                break
+            _, request, their_args, their_kwargs = message
+            self.answer(request, their_args, their_kwargs, received)
         outcome, value, changes, report = message
-        arguments = [*args, *kwargs.values()]
-        for position, changed in changes:
-            overwrite(arguments[position], changed)
+        for original, changed in changes:
+            overwrite(original, changed)
         error = self._classes.rebuild_error(*value) if outcome == "raised" else None
         self.take_report(report, error)
         if error is not None:
             raise error
-        return arguments[value] if outcome == "argument" else value
+        return value
 
-    def answer(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> None:
-        arguments = [*args, *kwargs.values()]
-        before = {i: self._snapshot(v) for i, v in enumerate(arguments) if is_mutable(v)}
-        changes = []
+    def answer(self, operation: str, args: Any, kwargs: Any, received: list[Any]) -> None:
+        watched = Watched(received)
         try:
-            try:
-                value = self.operation(operation)(*args, **kwargs)
-            finally:
-                changes = [
-                    [i, arguments[i]] for i in before if self._snapshot(arguments[i]) != before[i]
-                ]
-            same = [i for i in before if arguments[i] is value]
-            outcome = ("argument", same[0]) if same else ("returned", value)
-            self.send(*outcome, changes, self.report(None))
+            value = self.operation(operation)(*args, **kwargs)
+            self.send("returned", value, watched.changes(), self.report(None), known=received)
         except (Exception, SystemExit, KeyboardInterrupt) as error:
-            self.send("raised", describe_error(error), changes, self.report(error))
+            outcome = "raised", describe_error(error)
+            self.send(*outcome, watched.changes(), self.report(error), known=received)
 
-    def send(self, *message: Any) -> None:
-        self.channel.send(*self._snapshot(list(message)))
+    def send(self, *message: Any, known: Sequence[Any] = ()) -> list[Any]:
+        """Returns the objects sent. The reply can name these, so they keep their identity."""
+        encoder = Encoder(self._refer, known, self.kept_classes)
+        self.channel.send([bool(known), encoder.encode(message)], encoder.arrays)
+        return encoder.objects
 
-    def receive(self) -> list[Any]:
-        document, arrays = self.channel.receive()
-        return Decoder(self._resolve, arrays).decode(document)
-
-    def _snapshot(self, value: Any) -> tuple[Any, bytearray]:
-        encoder = Encoder(self._refer)
-        return encoder.encode(value), encoder.arrays
+    def receive(self, sent: Sequence[Any] = ()) -> tuple[Any, list[Any]]:
+        """A message, and the objects in it."""
+        (is_reply, document), arrays = self.channel.receive()
+        decoder = Decoder(self._resolve, arrays, sent if is_reply else ())
+        return decoder.decode(document), decoder.objects
 
     def _refer(self, value: Any) -> list[Any]:
         if issubclass(type(value), Proxy):

@@ -71,8 +71,8 @@ class Proxy:
 
     @staticmethod
     @lru_cache(maxsize=256)
-    def abilities_of(kind: type) -> list[str]:
-        return [name for name in ABILITIES if any(name in vars(base) for base in kind.__mro__)]
+    def abilities_of(kind: type) -> tuple[str, ...]:
+        return tuple(name for name in ABILITIES if any(name in vars(base) for base in kind.__mro__))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(NEVER_FORWARDED):

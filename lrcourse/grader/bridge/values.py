@@ -5,7 +5,7 @@ A subclass of a plain type crosses as that type, which leaves behind any overrid
 
 import sys
 from collections import Counter, OrderedDict, deque, namedtuple
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -53,16 +53,32 @@ SPARSE_FORMATS = ("coo", "csr", "csc", "lil", "dok", "dia", "bsr")
 
 
 class Encoder:
-    """Turns values into JSON, gathering their arrays. `refer` stands in for all other objects."""
+    """Turns values into JSON, gathering their arrays. `refer` stands in for all other objects.
 
-    def __init__(self, refer: Callable[[Any], Any]) -> None:
+    Both ends number the objects alike, from those `known`, so one that recurs goes as its number.
+    """
+
+    def __init__(self, refer: Callable[[Any], Any], known: Sequence[Any], kept: set[str]) -> None:
         self.refer = refer
+        self.kept = kept
         self.arrays = bytearray()
+        self.objects = list(known)
+        self._numbers = {id(value): number for number, value in enumerate(known)}
 
     def encode(self, value: Any) -> Any:
         kind = type(value)
         if kind in AS_IS or (kind is int and abs(value) < LARGEST_JSON_INT):
             return value
+        if id(value) in self._numbers:
+            return {"same": [self._numbers[id(value)]]}
+        encoded = self._object(value, kind)
+        self._numbers[id(value)] = len(self.objects)
+        self.objects.append(value)
+        return encoded
+
+    def _object(self, value: Any, kind: type) -> Any:
+        if kind.__name__ in self.kept and issubclass(kind, list | dict | set | deque):
+            return {"reference": self._items(self.refer(value))}
         if issubclass(kind, list):
             return self._items(value)
         if issubclass(kind, np.ndarray | np.generic):
@@ -84,32 +100,56 @@ class Encoder:
 
     def _array(self, value: Any) -> dict[str, Any]:
         array = np.asarray(value)
+        if hasattr(value, "_mask"):
+            return {"masked": self._items([array.copy(), np.ma.getmaskarray(value).copy()])}
         if array.dtype.hasobject or array.dtype.names:
             return {"objects": self._items([array.shape, array.ravel().tolist()])}
         start = len(self.arrays)
         self.arrays += array.tobytes()
         is_scalar = isinstance(value, np.generic)
-        return {"array": [array.dtype.str, list(array.shape), start, len(self.arrays), is_scalar]}
+        parts = [array.dtype.str, start, len(self.arrays), is_scalar, *array.shape]
+        base = array.base
+        if type(base) is np.ndarray and id(base) in self._numbers and base.flags.c_contiguous:
+            offset = array.__array_interface__["data"][0] - base.__array_interface__["data"][0]
+            return {"view": self._items([base, offset, array.strides, *parts])}
+        return {"array": parts}
 
 
 class Decoder:
     """The reverse of `Encoder`. `resolve` turns a reference into an object or its proxy."""
 
-    def __init__(self, resolve: Callable[..., Any], arrays: memoryview) -> None:
+    def __init__(
+        self, resolve: Callable[..., Any], arrays: memoryview, known: Sequence[Any]
+    ) -> None:
         self.resolve = resolve
         self.arrays = arrays
         self.bytes_left = len(arrays)
+        self.objects = list(known)
 
     def decode(self, node: Any) -> Any:
         if type(node) is list:
-            return node if AS_IS.issuperset(map(type, node)) else list(map(self.decode, node))
-        if type(node) is not dict:
+            value = self._items(node)
+        elif type(node) is dict:
+            [(tag, encoded)] = node.items()
+            if tag == "same":
+                return self.objects[encoded[0]]
+            value = self._object(tag, self._items(encoded))
+        else:
             return node
-        [(tag, encoded)] = node.items()
-        parts = self.decode(encoded)
+        self.objects.append(value)
+        return value
+
+    def _items(self, nodes: list[Any]) -> list[Any]:
+        return nodes if AS_IS.issuperset(map(type, nodes)) else list(map(self.decode, nodes))
+
+    def _object(self, tag: str, parts: list[Any]) -> Any:
         match tag:
             case "array":
                 return self._array(*parts)
+            case "view":
+                return _view(self._array(*parts[3:]), *parts[:3])
+            case "masked":
+                return np.ma.masked_array(np.asarray(parts[0]), np.asarray(parts[1]))
             case "objects":
                 return np.fromiter(parts[1], dtype=object).reshape(parts[0])
             case "namedtuple":
@@ -120,7 +160,7 @@ class Decoder:
                 return self.resolve(*parts)
         return BUILDERS[tag](*parts)
 
-    def _array(self, dtype: str, shape: list[int], start: int, end: int, is_scalar: bool) -> Any:
+    def _array(self, dtype: str, start: int, end: int, is_scalar: bool, *shape: int) -> Any:
         data = self.arrays[start:end]
         self.bytes_left -= len(data)
         if self.bytes_left < 0:
@@ -130,28 +170,15 @@ class Decoder:
         return array[()] if is_scalar else array
 
 
-def is_mutable(value: Any) -> bool:
-    return isinstance(
-        value, list | dict | set | deque | bytearray | np.ndarray | np.random.Generator
-    ) or (type(value) is tuple and any(map(is_mutable, value)))
-
-
-def overwrite(target: Any, changed: Any) -> None:
-    """Repeat on our copy of an argument the change that the other process made to its own."""
-    if isinstance(target, np.ndarray):
-        changed = np.asarray(changed)
-        if target.shape != changed.shape and target.size == changed.size:
-            target.resize(changed.shape)
-        target[...] = changed
-    elif isinstance(target, np.random.Generator):
-        target.bit_generator.state = changed.bit_generator.state
-    elif isinstance(target, tuple):
-        for old, new in zip(target, changed, strict=True):
-            if is_mutable(old):
-                overwrite(old, new)
-    else:
-        target.clear()
-        (target.update if isinstance(target, dict | set) else target.extend)(changed)
+def _view(copy: Any, base: Any, offset: int, strides: tuple[int, ...]) -> Any:
+    """A part of `base` in place of the copy, if ours is laid out as the sender's was."""
+    if type(base) is not np.ndarray or base.dtype.hasobject or not base.flags.c_contiguous:
+        return copy
+    if not (
+        copy.size and 0 <= offset < base.nbytes and max(map(abs, (0, *strides))) <= base.nbytes
+    ):
+        return copy
+    return np.ndarray(copy.shape, copy.dtype, base, offset, strides)  # which checks the bounds
 
 
 def _dict(keys: list[Any], values: list[Any]) -> dict[Any, Any]:

@@ -15,7 +15,7 @@ from lrcourse.grader.outcome import Outcome
 from lrcourse.grader.sandbox.confine import obstacle
 from lrcourse.grader.sandbox.limits import Confinement
 from lrcourse.grader.soundness import check_solution
-from lrcourse.grader.submission import Ungradable, as_notebook, read_folder
+from lrcourse.grader.submission import Ungradable, as_submission, read_folder
 from lrcourse.results import TestResult
 
 ASSIGNMENT_FILE = "assignment.json"
@@ -28,7 +28,7 @@ def main(root: Path) -> None:
     for private in (root, root / "source", root / "results"):
         private.chmod(0o700)
     with closing(Markers(assignment, _confinement())) as markers:
-        check_solution(markers.mark(as_notebook(assignment, solved=True)), assignment)
+        check_solution(markers.mark(as_submission(assignment, solved=True)), assignment)
         try:
             outcome = markers.mark(read_folder(root / "submission"))
         except Ungradable as error:

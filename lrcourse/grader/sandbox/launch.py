@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from lrcourse.grader.bridge.channel import Channel
 from lrcourse.grader.sandbox.limits import Sandbox
 
 # One thread each, since every core has its own submission; and the same order in every set.
@@ -46,12 +47,17 @@ def start_python(module: str, *arguments: str) -> tuple[subprocess.Popen[bytes],
 class WarmParent:
     """The test process's handle on `nursery`."""
 
-    def __init__(self, sandbox: Sandbox, scratch_root: Path) -> None:
-        self.sandbox = sandbox
+    def __init__(self, scratch_root: Path) -> None:
         self.scratch_root = scratch_root
         self._process, self._control = start_python(
-            "lrcourse.grader.sandbox.nursery", str(scratch_root), json.dumps(asdict(sandbox))
+            "lrcourse.grader.sandbox.nursery", str(scratch_root)
         )
+        self.pid = self._process.pid
+
+    def confine(self, sandbox: Sandbox) -> None:
+        """Once, before any child."""
+        self.sandbox = sandbox
+        Channel(self._control).send(asdict(sandbox))
 
     def start_child(self, folder: Path, modules: list[str]) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()

@@ -11,8 +11,10 @@ import signal
 import socket
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
+from lrcourse.grader.bridge.channel import Channel
 from lrcourse.grader.sandbox.confine import Confiner
 from lrcourse.grader.sandbox.limits import Sandbox
 from lrcourse.grader.sandbox.shell import Shell
@@ -23,25 +25,28 @@ MAX_REQUEST_BYTES = 4096
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends when its socket closes
     control = socket.socket(fileno=int(sys.argv[1]))
-    nursery = Nursery(control, Path(sys.argv[2]), Sandbox(**json.loads(sys.argv[3])))
-    try:
-        nursery.serve()
-    except ConnectionError:
-        pass
-    finally:
-        for child in list(nursery.children):
-            nursery.end(child)
+    shell = Shell()
+    with suppress(EOFError, ConnectionError):
+        sandbox = Sandbox(**Channel(control).receive()[0])
+        nursery = Nursery(control, Path(sys.argv[2]), sandbox, shell)
+        try:
+            nursery.serve()
+        finally:
+            for child in list(nursery.children):
+                nursery.end(child)
     os._exit(0)
 
 
 class Nursery:
-    def __init__(self, control: socket.socket, scratch_root: Path, sandbox: Sandbox) -> None:
+    def __init__(
+        self, control: socket.socket, scratch_root: Path, sandbox: Sandbox, shell: Shell
+    ) -> None:
         self.control = control
         self.children: set[int] = set()
         for library in sandbox.libraries:
             importlib.import_module(library)
         packages = set(map(Path, sandbox.package_paths))
-        self.shell = Shell()
+        self.shell = shell
         self.confiner = Confiner(sandbox, scratch_root, packages)
         self.shell.allow_only({path.name.partition(".")[0] for path in packages})
         self.null = os.open(os.devnull, os.O_RDWR)

@@ -16,10 +16,8 @@ MAX_PIXELS_ACROSS = 1600
 MAX_FIGURES = 20
 
 
-class Recorder(io.TextIOBase):
-    """Stands in for stdout and stderr, and keeps text and figures in the order they came."""
-
-    encoding = "utf-8"
+class Recorder:
+    """Keeps text and figures in the order they came."""
 
     def __init__(self) -> None:
         self.figures_left = MAX_FIGURES
@@ -27,15 +25,14 @@ class Recorder(io.TextIOBase):
         self._items: list[list[str]] = []
         self._room = MAX_PRINTED_CHARACTERS
 
-    def write(self, text: str) -> int:
+    def add_text(self, stream: str, text: str) -> None:
         if self._room > 0:
-            if not self._items or self._items[-1][0] != "text":
-                self._items.append(["text", ""])
+            if not self._items or self._items[-1][0] != stream:
+                self._items.append([stream, ""])
             self._items[-1][1] += text[: self._room]
             self._room -= len(text)
             if self._room <= 0:
                 self._items[-1][1] += "\n[The rest of this output is not kept.]\n"
-        return len(text)
 
     def add_figure(self, figure: Figure) -> None:
         if self.draws and self.figures_left and figure.axes:
@@ -48,6 +45,19 @@ class Recorder(io.TextIOBase):
 
 
 recorder = Recorder()
+
+
+class Stream(io.TextIOBase):
+    """Stands in for stdout or stderr."""
+
+    encoding = "utf-8"
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+
+    def write(self, text: str) -> int:
+        recorder.add_text(self._kind, text)
+        return len(text)
 
 
 def show(*_: Any, **__: Any) -> None:

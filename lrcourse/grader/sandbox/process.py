@@ -1,12 +1,12 @@
 """A student's process as the tests see it: the trusted end of the link, and its watchdog."""
 
-import io
+import builtins
 import os
 import signal
 import sys
 import time
-import types
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
@@ -15,16 +15,16 @@ import psutil
 
 from lrcourse.files import encodable
 from lrcourse.grader.bridge.channel import CannotCross, Channel
-from lrcourse.grader.bridge.classes import is_mirrored
 from lrcourse.grader.bridge.link import Link
-from lrcourse.grader.bridge.proxy import OPERATIONS
-from lrcourse.grader.sandbox import limits
+from lrcourse.grader.sandbox import lending, limits
 from lrcourse.grader.sandbox.launch import WarmParent
 from lrcourse.grader.sandbox.scratch import Scratch
+from lrcourse.grader.sandbox.surroundings import Surroundings
 
 LOOK_EVERY = 0.05  # seconds
 LOOKS_TO_WAIT_FOR_LOCATION = 6
 SHARE_FOR_A_KNOWN_LOOP = 0.1
+WARNINGS = {name: kind for name, kind in vars(builtins).items() if name.endswith("Warning")}
 CRASHED = "Python itself ended here, as it does after `os._exit` or a crash."
 
 
@@ -55,6 +55,7 @@ class Account:
     class_names: frozenset[str]  # the classes that the assignment defines or asks for
     modules: list[str]  # worth importing before the fork
     looping: set[tuple[int, str]] = field(default_factory=set)  # (cell, function)
+    name_errors: int = 0  # how often the student's code has lacked a name
 
     def is_looping(self, frames: list[Frame]) -> bool:
         return any((frame.cell, frame.function) in self.looping for frame in frames)
@@ -72,6 +73,7 @@ class StudentProcess(Link):
         self.scratch = scratch
         self.account = account
         self.stopped: Stopped | None = None
+        self.surroundings = Surroundings()
         self.outputs: list[tuple[str, str]] = []  # of the last request
         self.pid, connection = parent.start_child(scratch.path, account.modules)
         connection.settimeout(LOOK_EVERY)
@@ -81,6 +83,8 @@ class StudentProcess(Link):
         self._process = psutil.Process(self.pid)
         self._processor_seconds = 0.0
         self.start_clock()
+        if account.class_names:
+            super().ask("keep", account.class_names)
 
     def start_clock(self) -> None:
         """Begin a cell or a test, with a fresh allowance of time."""
@@ -97,18 +101,23 @@ class StudentProcess(Link):
     def ask(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         if self.stopped:
             raise self.stopped
+        if news := self.surroundings.news():
+            super().ask("adopt", news)
         return super().ask(operation, *args, **kwargs)
 
-    def send(self, *message: Any) -> None:
+    def send(self, *message: Any, known: Sequence[Any] = ()) -> list[Any]:
         os.kill(self.pid, signal.SIGCONT)
         try:
-            super().send(*message)
+            return super().send(*message, known=known)
         except ConnectionError:
             self.stop(CRASHED)
 
-    def receive(self) -> list[Any]:
+    def receive(self, sent: Sequence[Any] = ()) -> tuple[Any, list[Any]]:
         try:
-            while (message := super().receive())[0] in ("where", "out of memory"):
+            while True:
+                message, objects = super().receive(sent)
+                if message[0] not in ("where", "out of memory"):
+                    break
                 self._frames = _as_frames(message[1])
                 if message[0] == "out of memory":
                     self.stop(f"It needed more than {self.parent.sandbox.memory_mb} MB of memory.")
@@ -116,7 +125,7 @@ class StudentProcess(Link):
             self.stop(CRASHED)
         os.kill(self.pid, signal.SIGSTOP)
         self.scratch.restore_supplied()
-        return message
+        return message, objects
 
     def stop(self, reason: str, timed_out: bool = False) -> NoReturn:
         os.kill(self.pid, signal.SIGKILL)
@@ -163,16 +172,8 @@ class StudentProcess(Link):
             os.kill(self.pid, signal.SIGUSR1)
 
     def operation(self, name: str) -> Callable[..., Any]:
-        """The student may call and step through what a test hands over, but not look inside it."""
-        if name in ("__call__", "__iter__", "__next__", "__len__", "__bool__", "__getitem__"):
-            return self._on_lent(OPERATIONS[name])
-        if name in ("__repr__", "__str__", "__format__"):
-            return self._on_lent(lambda value, *_: f"<a test's {type(value).__name__}>")
-        if name == "getattr":
-            return self._on_lent(_public_attribute)
-        raise CannotCross(f"an object made by a test does not support {name}")
+        operation = lending.permitted(name)
 
-    def _on_lent(self, operation: Callable[..., Any]) -> Callable[..., Any]:
         def guarded(target: Any, /, *args: Any, **kwargs: Any) -> Any:
             if id(target) not in self._handles:
                 raise CannotCross("only an object that a test handed over can be used")
@@ -181,9 +182,7 @@ class StudentProcess(Link):
         return guarded
 
     def check_lending(self, value: Any) -> None:
-        is_function = callable(value) and not isinstance(value, type)
-        if not (is_function or is_mirrored(value) or _is_open(value) or hasattr(value, "__next__")):
-            raise CannotCross(f"a test cannot hand a {type(value).__name__} to a student's code")
+        lending.check(value)
 
     def may_operate(self, module: str, class_name: str) -> bool:
         if module == "__main__":
@@ -194,26 +193,17 @@ class StudentProcess(Link):
         """The student learns nothing more of the tests."""
 
     def take_report(self, report: Any, error: BaseException | None) -> None:
-        outputs, frames = report
+        outputs, warned, frames = report
         self.outputs = [(str(kind), encodable(str(content))) for kind, content in outputs]
-        # A test may be capturing what the student's function prints.
-        sys.stdout.write("".join(content for kind, content in self.outputs if kind == "text"))
+        # A test may be capturing what the student's function prints, or its warnings.
+        for name, stream in (("stdout", sys.stdout), ("stderr", sys.stderr)):
+            stream.write("".join(content for kind, content in self.outputs if kind == name))
         if error is not None:
             vars(error)["student_frames"] = _as_frames(frames)
+            self.account.name_errors += isinstance(error, NameError)
+        for category, text in warned:
+            warnings.warn(str(text), WARNINGS.get(category, UserWarning), stacklevel=1)
 
 
 def _as_frames(frames: Any) -> list[Frame]:
     return [Frame(int(cell), int(line), str(function)) for cell, line, function in frames]
-
-
-def _is_open(value: Any) -> bool:
-    """Whether its public attributes lead to nothing but what the test put there."""
-    return type(value).__module__ == "__main__" or isinstance(
-        value, io.StringIO | io.BytesIO | types.SimpleNamespace
-    )
-
-
-def _public_attribute(value: Any, name: str) -> Any:
-    if name != "__name__" and (name.startswith("_") or not _is_open(value)):
-        raise AttributeError(name)
-    return getattr(value, name)

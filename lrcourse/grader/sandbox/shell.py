@@ -23,11 +23,12 @@ from traitlets.config import Config
 
 from lrcourse.grader.sandbox import outputs
 from lrcourse.grader.sandbox.outputs import recorder
-from lrcourse.grader.sandbox.randomness import seed_randomness
 from lrcourse.grader.sandbox.student_link import StudentLink, cell_filename
+from lrcourse.grader.sandbox.surroundings import seed_randomness
+from lrcourse.grader.statements import FUNCTIONS, IMPORTS
 
 MEASURING_CELL_MAGIC = re.compile(r"\A\s*%%(time|timeit|prun|capture)\b.*")
-IDLE_MAGICS = ("matplotlib", "pip", "conda", "load_ext", "reload_ext", "autoreload", "config")
+IDLE_MAGICS = ("matplotlib", "pip", "conda", "load_ext", "reload_ext", "autoreload", "config", "cd")
 WARM_UP = """
 import csv, dataclasses, encodings.cp437, gzip, json, zipfile
 import matplotlib.pyplot as plt, numpy as np, numpy.testing
@@ -42,7 +43,6 @@ class Shell:
     def __init__(self) -> None:
         self.ipython = _quiet_ipython()
         self.namespace: dict[str, Any] = self.ipython.user_ns
-        self._skipped_names: set[str] = set()
         self.namespace.update(exit=sys.exit, quit=sys.exit)
         matplotlib.use(f"module://{outputs.__name__}")
         exec(WARM_UP, {})
@@ -66,21 +66,35 @@ class Shell:
         tempfile.tempdir = folder
         sys.path.insert(0, folder)
         sys.dont_write_bytecode = True
-        sys.stdout = sys.stderr = recorder
+        sys.stdout, sys.stderr = outputs.Stream("stdout"), outputs.Stream("stderr")
         seed_randomness()
         StudentLink(connection, self.namespace, self.run_cell).serve()
 
-    def run_cell(self, number: int, source: str, only_definitions: bool, draws: bool) -> None:
+    def run_cell(
+        self, number: int, source: str, carries_on: bool, definitions_from: int | None, draws: bool
+    ) -> None:
+        """`carries_on` past an error, since that line may work on the student's own machine."""
         recorder.draws = draws
         filename = cell_filename(number)
         statements = self._parse(source, filename)
-        if only_definitions:
-            statements = list(filter(_is_definition, statements))
+        if definitions_from is not None:
+            statements = [
+                s for s in statements if (s.end_lineno or 0) < definitions_from or _is_definition(s)
+            ]
+        first_error = None
         try:
             for statement in statements:
-                value = self._run_statement(statement, filename)
+                try:
+                    value = self._run_statement(statement, filename)
+                except Exception as error:
+                    if not carries_on or isinstance(error, NotImplementedError | MemoryError):
+                        raise
+                    first_error = first_error or error
+                    continue
                 if statement is statements[-1] and draws and not source.rstrip().endswith(";"):
                     _show_value(value)
+            if first_error:
+                raise first_error
         finally:
             outputs.show()
 
@@ -100,21 +114,11 @@ class Shell:
             else:
                 code = self.ipython.compile(ast.Module([statement], []), filename, "exec")
             return eval(code, self.namespace)
-        except (ImportError, UsageError, NameError) as error:
-            # The line worked on the student's machine, and the rest of the cell may not need it.
-            nodes = list(ast.walk(statement))
-            names = {node.id for node in nodes if isinstance(node, ast.Name)}
-            if isinstance(error, ImportError) and not isinstance(statement, _IMPORTS):
+        except (ImportError, UsageError) as error:
+            if isinstance(error, ImportError) and not isinstance(statement, IMPORTS):
                 raise
-            if isinstance(error, NameError) and error.name not in names & self._skipped_names:
-                raise
-            aliases = (node for node in nodes if isinstance(node, ast.alias))
-            self._skipped_names |= names | {a.asname or a.name.partition(".")[0] for a in aliases}
             print(f"Line {statement.lineno} was skipped: {error}")
             return None
-
-
-_IMPORTS = ast.Import | ast.ImportFrom
 
 
 def _is_definition(statement: ast.stmt) -> bool:
@@ -122,7 +126,7 @@ def _is_definition(statement: ast.stmt) -> bool:
         slow = ast.Call | ast.comprehension
         is_lambda = isinstance(statement.value, ast.Lambda)
         return is_lambda or not any(isinstance(node, slow) for node in ast.walk(statement))
-    return isinstance(statement, _IMPORTS | ast.FunctionDef | ast.ClassDef)
+    return isinstance(statement, IMPORTS | FUNCTIONS | ast.ClassDef)
 
 
 def _show_value(value: Any) -> None:

@@ -5,7 +5,8 @@ import re
 import signal
 import socket
 import traceback
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from types import FrameType
 from typing import Any
 
@@ -13,8 +14,10 @@ from lrcourse.grader.bridge.channel import Channel
 from lrcourse.grader.bridge.link import Link
 from lrcourse.grader.bridge.proxy import OPERATIONS
 from lrcourse.grader.sandbox.outputs import recorder
+from lrcourse.grader.sandbox.surroundings import adopt
 
 MAX_FRAMES = 40
+MAX_WARNINGS = 20
 CELL_FILENAME = re.compile(r"<cell (\d+)>")
 
 
@@ -29,18 +32,23 @@ class StudentLink(Link):
         super().__init__(Channel(connection))
         self.operations: dict[str, Callable[..., Any]] = {
             **OPERATIONS,
+            "__call__": self._call,
             "run": run_cell,
+            "adopt": adopt,
+            "keep": self.kept_classes.update,
             "get": namespace.__getitem__,
             "set": namespace.__setitem__,
             "delete": namespace.__delitem__,
         }
+        self._warned: list[list[str]] = []
         self._sending = False
         signal.signal(signal.SIGUSR1, self._say_where)
 
     def serve(self) -> None:
         self.send("ready")
         while True:
-            self.answer(*self.receive()[1:])
+            (_, operation, args, kwargs), received = self.receive()
+            self.answer(operation, args, kwargs, received)
 
     def operation(self, name: str) -> Callable[..., Any]:
         return self.operations[name]
@@ -59,17 +67,25 @@ class StudentLink(Link):
             # Whatever filled the memory may still be held, and would fail the tests to come.
             self.send("out of memory", frames)
             os._exit(1)
-        return [recorder.take(), frames]
+        warned, self._warned = self._warned, []
+        return [recorder.take(), warned, frames]
 
     def take_report(self, report: Any, error: BaseException | None) -> None:
         """The tests have nothing to report."""
 
-    def send(self, *message: Any) -> None:
+    def send(self, *message: Any, known: Sequence[Any] = ()) -> list[Any]:
         self._sending = True
         try:
-            super().send(*message)
+            return super().send(*message, known=known)
         finally:
             self._sending = False
+
+    def _call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Whether a warning matters is for the test to say, whatever filters the notebook set."""
+        with warnings.catch_warnings(record=True, action="default") as caught:
+            result = function(*args, **kwargs)
+        self._warned += [[w.category.__name__, str(w.message)] for w in caught[:MAX_WARNINGS]]
+        return result
 
     def _say_where(self, _signal: int, frame: FrameType | None) -> None:
         if not self._sending:

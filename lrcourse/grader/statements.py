@@ -1,0 +1,80 @@
+"""What a top-level statement does with global names."""
+
+import ast
+import re
+import symtable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+IMPORTS = ast.Import | ast.ImportFrom
+FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """One top-level statement, and what it does with global names."""
+
+    node: ast.stmt
+    reads: frozenset[str]
+    sets: frozenset[str]  # by assignment, or by changing a part
+    may_change: frozenset[str]  # by passing them to a function that returns nothing
+
+    @property
+    def feeds(self) -> frozenset[str]:
+        return self.sets | self.may_change
+
+
+def describe(node: ast.stmt) -> Statement:
+    symbols = list(_global_symbols(symtable.symtable(ast.unparse(node), "<cell>", "exec")))
+    reads = frozenset(symbol.get_name() for symbol in symbols if symbol.is_referenced())
+    sets = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    passed: set[str] = set()
+    for part in ast.walk(node):
+        match part:
+            case ast.alias(name="*"):
+                sets.add("*")
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                sets |= _root(part) & reads
+            case ast.AugAssign(target=ast.Name(id=name)) if name in sets:
+                reads |= {name}
+            case ast.Expr(value=ast.Call(func=ast.Name(id="print" | "display"))):
+                pass
+            case ast.Expr(value=ast.Call(func=function, args=arguments)):
+                if isinstance(function, ast.Attribute):
+                    sets |= _root(function) & reads
+                if isinstance(function, ast.Name) or getattr(function, "attr", "") == "shuffle":
+                    passed = passed.union(*map(_root, arguments))
+    return Statement(node, reads, frozenset(sets), frozenset(passed) & reads)
+
+
+def _global_symbols(table: symtable.SymbolTable, top: bool = True) -> Iterator[symtable.Symbol]:
+    yield from (symbol for symbol in table.get_symbols() if top or symbol.is_global())
+    for child in table.get_children():
+        yield from _global_symbols(child, top=False)
+
+
+def _root(node: ast.expr) -> set[str]:
+    """{"a"} for `a.b[0].c`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def additions(edited: str, original: str) -> list[Statement]:
+    """The statements that a student added to supplied code, less any that change its names."""
+    try:
+        theirs, ours = _parse_without_magics(edited), _parse_without_magics(original)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+    supplied = {ast.dump(statement.node) for statement in ours}
+    data = [s for s in ours if not isinstance(s.node, IMPORTS | ast.Expr)]
+    names = {name for statement in data for name in statement.sets}
+    return [s for s in theirs if ast.dump(s.node) not in supplied and not s.sets & names]
+
+
+def as_code(statements: Iterable[Statement]) -> str:
+    return "\n".join(ast.unparse(statement.node) for statement in statements)
+
+
+def _parse_without_magics(code: str) -> list[Statement]:
+    return list(map(describe, ast.parse(re.sub(r"(?m)^(?:%+\w|!).*", "", code)).body))
