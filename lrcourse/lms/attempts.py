@@ -27,8 +27,13 @@ class Origin(BaseModel):
     reply_to: str = ""
     newest_upload: int = 0
     time: datetime | None = None
+    as_written: str = ""  # a typed time without a zone, which must not be passed off as UTC
     zone: str = ""  # the course's, when the time was read
     late: bool = False
+
+    @property
+    def timestamp(self) -> str | None:
+        return (self.as_written or timestamp_text(self.time)) if self.time else None
 
 
 class Placed(Enum):
@@ -66,9 +71,9 @@ class Attempts:
             saved_again = origin.lms is Lms.MOODLE and origin.zone == present.zone
             if present.time and (origin.time is None or saved_again):
                 origin.time = min(origin.time or present.time, present.time)
-                origin.zone = present.zone
+                origin.zone, origin.as_written = present.zone, present.as_written
             if origin != present:
-                _label(self.current, origin, new_time=origin.time != present.time)
+                _label(self.current, origin, new_time=origin.timestamp != present.timestamp)
             return Placed.UNCHANGED
         if present and self._is_older(origin, present):
             self.keep(files, origin)
@@ -120,8 +125,8 @@ class Attempts:
 
 
 def _label(folder: Path, origin: Origin, *, new_time: bool) -> None:
-    if origin.time and new_time:
-        write_whole(folder / TIMESTAMP_FILE, timestamp_text(origin.time))
+    if origin.timestamp and new_time:
+        write_whole(folder / TIMESTAMP_FILE, origin.timestamp)
     if origin.late:
         (folder / LATE_FLAG).touch()
     else:

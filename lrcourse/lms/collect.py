@@ -2,13 +2,13 @@
 
 from collections import Counter
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from lrcourse.course import Course
-from lrcourse.dates import read_time
 from lrcourse.errors import CourseError
 from lrcourse.gradebook import course_lock, open_gradebook
+from lrcourse.lateness import timestamp_readings
 from lrcourse.lms.archive import UNREADABLE, Unpacked
 from lrcourse.lms.attempts import Attempts, Origin, Placed, fingerprint, read_origin
 from lrcourse.lms.download import Download, Sent, read_download
@@ -38,7 +38,7 @@ def collect(course: Course, assignment: str, path: Path, roster: Path | None = N
         held.enter_context(course_lock(course))
         ids = _enrol(course, assignment, download, listed, outcome)
         time_of = {ids[person]: time for person, time in times.items() if person in ids}
-        zone = str(course.settings.time_zone)
+        zone = course.settings.time_zone
         tally = Counter(
             _place(Attempts(course, id, assignment), sent, time_of.get(id), zone, outcome)
             for sent in download.sent
@@ -121,16 +121,19 @@ def _enrol(
 
 
 def _place(
-    attempts: Attempts, sent: Sent, time: datetime | None, zone: str, outcome: Outcome
+    attempts: Attempts, sent: Sent, time: datetime | None, zone: tzinfo | None, outcome: Outcome
 ) -> Placed | None:
     who = str(sent.person)
     unpacked = Unpacked(sent.entries)
     outcome.problems += [(who, cause) for cause in unpacked.left_out]
     files = _without_timestamp(unpacked.files)
+    as_written = ""
     if sent.timestamp and not time:
         written = sent.timestamp.read()
         try:
-            time = read_time(written.decode("utf-8-sig"), UTC)
+            readings = timestamp_readings(written, zone)
+            time = readings[0] if readings else None
+            as_written = written.decode("utf-8-sig") if len(readings) > 1 else ""
         except ValueError as error:
             files[TIMESTAMP_FILE] = written  # as it is, for staff to correct
             outcome.problems.append((who, f"{TIMESTAMP_FILE}: {error}"))
@@ -141,7 +144,8 @@ def _place(
         reply_to=sent.reply_to,
         newest_upload=sent.newest_upload,
         time=time,
-        zone=zone,
+        as_written=as_written,
+        zone=str(zone),
         late=sent.late,
     )
     try:

@@ -11,9 +11,10 @@ from lrcourse.lms.feedback_zip import write_feedback_zip
 from lrcourse.lms.identity import Lms
 from lrcourse.lms.outcome import Outcome
 from lrcourse.lms.roster import Roster, read_roster
-from lrcourse.lms.table import Row, Table, as_text, number_text
+from lrcourse.lms.table import Row, Table, as_text
 from lrcourse.lms.template import canvas_column, defuse_names, fill, why_no_mark
 from lrcourse.marks import Status, StudentMarks, class_marks
+from lrcourse.wording import number_text
 
 Marks = dict[str, list[StudentMarks]]  # by assignment; each list has the same students in order
 Totals = dict[str, dict[str, float]]  # by assignment, then student id

@@ -105,10 +105,6 @@ def read_number(text: str) -> float | None:
     return float(f"{re.sub('[.,]', '', number[1])}.{number[2] or 0}") if number else None
 
 
-def number_text(number: float) -> str:
-    return f"{round(number, 2) + 0:.2f}".rstrip("0").rstrip(".")
-
-
 def as_text(content: str) -> str:
     """A cell that a spreadsheet will show, and not run as a formula."""
     is_formula = re.match(r"\s*[=+@-]", content) and not re.fullmatch(r"\s*-[\d.,]*\s*", content)

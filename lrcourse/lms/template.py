@@ -8,8 +8,9 @@ from lrcourse.errors import CourseError
 from lrcourse.lms.identity import Lms, Register
 from lrcourse.lms.outcome import Outcome
 from lrcourse.lms.roster import Roster
-from lrcourse.lms.table import Row, as_text, cell, number_text, read_number, title_key
+from lrcourse.lms.table import Row, as_text, cell, read_number, title_key
 from lrcourse.marks import Status, StudentMarks
+from lrcourse.wording import number_text
 
 CANVAS_ASSIGNMENT = re.compile(r"(?s)(.*?)\s*[(（]\d+[)）]\s*")  # "Title (id)"
 CANVAS_WORDS = {"EX": "excused", "N/A": "not assigned, or anonymous,"}

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from nbgrader.api import Gradebook
 from nbgrader.utils import parse_utc
 
 from lrcourse.course import Course
@@ -65,7 +66,7 @@ def test_marks_for_other_work_or_other_tests_do_not_count(graded):
         ("2027-02-07 04:59:00 UTC", 5.5, "1 day late"),
         ("2027-02-07 05:00:00", 4.5, "1 day 1 minute late, which costs 20%"),
         ("2027-02-09 00:00:00 America/New_York", 0, "costs 100%"),
-        ("", 6.5, "not known"),
+        ("", 6.5, "No late penalty applies"),
     ],
 )
 def test_late_policy(graded, time, total, words):
@@ -74,6 +75,54 @@ def test_late_policy(graded, time, total, words):
     bo = graded.marks()["bo"]
     assert (bo.status, bo.total) == (Status.FINAL, total)
     assert words in bo.lateness.words
+
+
+def test_a_time_without_a_zone_is_not_final_where_the_zone_decides_the_penalty(graded):
+    graded.settings(POLICY)
+    files = {"bo/ps1.ipynb": graded.submitted()["bo"]["ps1.ipynb"]}
+    graded.collect(files | {"bo/timestamp.txt": "2027-02-06 03:00"})
+    bo = graded.marks()["bo"]
+    assert bo.status is Status.TIME_UNKNOWN and "add UTC or America/New_York" in bo.cause
+    for zone, total in (("UTC", 6.5), ("America/New_York", 5.5)):
+        graded.collect(files | {"bo/timestamp.txt": f"2027-02-06 03:00 {zone}"})
+        bo = graded.marks()["bo"]
+        assert (bo.status, bo.total) == (Status.FINAL, total)
+
+
+def test_an_unknown_time_is_named_while_written_marks_still_wait(graded):
+    graded.settings(POLICY)
+    graded.write("exercises/submitted/cy/ps1/.late", "")
+    assert "Still to mark: why. Canvas marks it late" in graded.marks()["cy"].cause
+
+
+def test_dates_set_in_formgrader_count(graded):
+    graded.settings(POLICY.partition("[assignments")[0])
+    graded.write(BO_TIME, "2027-02-07 12:00 UTC")
+    with Gradebook(f"sqlite:///{graded.exercises}/gradebook.db") as gradebook:
+        gradebook.update_or_create_assignment("ps1", duedate="2027-02-06 04:59:00 UTC")
+        assert graded.marks()["bo"].total == 4.5
+        gradebook.grant_extension("ps1", "bo", days=1)
+    assert graded.marks()["bo"].total == 5.5
+    graded.settings(POLICY)
+    assert graded.marks()["bo"].total == 5.5
+    graded.settings(POLICY.replace("02-05", "02-04"))
+    with pytest.raises(CourseError, match=r"4 Feb.* in course.toml, but .*5 Feb.* in formgrader"):
+        graded.marks()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: f"<<<<<<< HEAD\n{text}", "Invalid JSON"),
+        (lambda text: "[]", "should be an object"),
+        (lambda text: text.replace('"points": 5', '"points": NaN'), "points .* finite"),
+    ],
+)
+def test_a_broken_source_is_named(graded, spoil, cause):
+    source = graded.exercises / "source/ps1/ps1.ipynb"
+    source.write_text(spoil(source.read_text()))
+    with pytest.raises(CourseError, match=f"ps1.ipynb cannot be read.*{cause}"):
+        graded.marks()
 
 
 def test_too_late_leaves_no_extra_credit(graded):
