@@ -1,4 +1,5 @@
 PYTHON ?= python3
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 BIN := .venv/bin
 INSTALLED := .venv/installed
 

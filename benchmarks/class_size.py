@@ -30,8 +30,8 @@ from lrcourse.course import Course
 from lrcourse.gradebook import open_gradebook
 from lrcourse.grader.assignment import Assignment
 from lrcourse.grader.grade import grade
-from lrcourse.grader.marker import Submit, Work, Workforce, this_machine
 from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.workforce import Submit, Work, Workforce, this_machine
 from lrcourse.init import copy_course
 from lrcourse.results import TestResult
 

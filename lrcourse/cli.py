@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
+from lrcourse.commands import init, report
 from lrcourse.errors import CourseError
 from lrcourse.grader.commands import grade, gradescope, release
-from lrcourse.imports import skip_uri_grammar
-from lrcourse.lms.commands import collect, export, init, report
+from lrcourse.imports import skip_nbgrader_server, skip_uri_grammar
+from lrcourse.lms.commands import collect, export
 
 
 class Commands(click.Group):
@@ -17,6 +18,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # for Click, which ends quietly
         except (CourseError, OSError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
@@ -31,6 +34,7 @@ def main() -> None:
     done, 1 when something listed needs attention, and 2 when it could not do the job.
     """
     skip_uri_grammar()
+    skip_nbgrader_server()
 
 
 @click.command()

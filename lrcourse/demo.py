@@ -9,9 +9,9 @@ from rich.console import Console
 
 from lrcourse.course import Course
 from lrcourse.files import write_whole
-from lrcourse.grader.marker import this_machine
 from lrcourse.grader.release import release
 from lrcourse.grader.terminal import grade_with_progress, print_marks
+from lrcourse.grader.workforce import this_machine
 from lrcourse.init import copy_course
 from lrcourse.lms.collect import collect
 from lrcourse.marks import StudentMarks

@@ -1,8 +1,15 @@
-"""Keep a slow, unused import out of the processes that read notebooks."""
+"""Keep slow, unused imports out of the processes that read notebooks and marks."""
 
 import sys
+from importlib.util import find_spec, module_from_spec
 
 
 def skip_uri_grammar() -> None:
     """jsonschema, under nbformat, would spend two seconds on a grammar that no notebook needs."""
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+def skip_nbgrader_server() -> None:
+    """nbgrader's `__init__` does nothing but load Jupyter's server, which is slow."""
+    if "nbgrader" not in sys.modules and (spec := find_spec("nbgrader")):
+        sys.modules["nbgrader"] = module_from_spec(spec)

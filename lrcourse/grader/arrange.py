@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from lrcourse.grader.assignment import Assignment, Role, SourceCell
+from lrcourse.grader.notebook import DEFINITION, Notebook, StudentCell
 from lrcourse.grader.statements import FUNCTIONS, IMPORTS, additions, as_code
-from lrcourse.grader.submission import DEFINITION, Notebook, StudentCell
 
 
 @dataclass(eq=False)

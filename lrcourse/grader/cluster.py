@@ -11,8 +11,8 @@ from typing import cast
 from lrcourse.errors import CourseError
 from lrcourse.fingerprint import code_digest
 from lrcourse.grader.assignment import Assignment
-from lrcourse.grader.marker import Markers, Submit, Work, Workforce, choose_confinement
 from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.workforce import Submit, Work, Workers, Workforce, choose_confinement
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, get_worker
@@ -66,22 +66,22 @@ class _Marking(WorkerPlugin):
         self.assignment = assignment
         self.may_go_unconfined = may_go_unconfined
         self.expected_code = code_digest()
-        self.markers: Markers | None = None
+        self.workers: Workers | None = None
 
     def setup(self, worker: DaskWorker) -> None:
         self.lock = Lock()
 
     def mark(self, work: Work) -> Outcome:
         with self.lock:
-            if self.markers is None:
+            if self.workers is None:
                 if code_digest() != self.expected_code:
                     raise CourseError(f"{get_worker().address} has another version of lrcourse.")
-                self.markers = Markers(self.assignment, choose_confinement(self.may_go_unconfined))
-        return self.markers.mark(work)
+                self.workers = Workers(self.assignment, choose_confinement(self.may_go_unconfined))
+        return self.workers.mark(work)
 
     def teardown(self, worker: DaskWorker) -> None:
-        if self.markers:
-            self.markers.close()
+        if self.workers:
+            self.workers.close()
 
 
 def _mark(plugin: str, work: bytes) -> Outcome:

@@ -38,7 +38,7 @@ def grade(
     Manual marks and comments are kept. It exits with 1 if a submission could not be graded.
     """
     from lrcourse.course import Course
-    from lrcourse.grader.marker import this_machine
+    from lrcourse.grader.workforce import this_machine
 
     course = Course.here()
     course.require(assignment)

@@ -15,12 +15,12 @@ from lrcourse.files import write_whole
 from lrcourse.fingerprint import code_digest, tests_digest
 from lrcourse.gradebook import course_lock, open_gradebook
 from lrcourse.grader.assignment import Assignment
-from lrcourse.grader.marker import Workforce
-from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.outcome import Outcome, Ungradable
 from lrcourse.grader.records import Records
 from lrcourse.grader.soundness import check_solution
 from lrcourse.grader.source import read_source
-from lrcourse.grader.submission import Ungradable, as_submission, read_folder
+from lrcourse.grader.submission import as_submission, read_folder
+from lrcourse.grader.workforce import Workforce
 from lrcourse.lateness import submitted_at
 from lrcourse.marks import Status, StudentMarks, class_marks
 from lrcourse.results import RESULT_FILE, Result, digest

@@ -15,18 +15,18 @@ import scipy
 
 from lrcourse import checking
 from lrcourse.grader import failures
+from lrcourse.grader.allowed import remarks_on_libraries
 from lrcourse.grader.arrange import Step, arrange
 from lrcourse.grader.assignment import Assignment, Role, SourceCell
 from lrcourse.grader.autograded import autograded_notebook
-from lrcourse.grader.imports import remarks_on_libraries
 from lrcourse.grader.namespace import Namespace
-from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.outcome import Outcome, Ungradable
 from lrcourse.grader.runs import Outputs, Run
 from lrcourse.grader.sandbox import limits, surroundings
 from lrcourse.grader.sandbox.launch import WarmParent
 from lrcourse.grader.sandbox.process import Account, AllowanceSpent, Stopped, StudentProcess
 from lrcourse.grader.sandbox.scratch import Scratch
-from lrcourse.grader.submission import Submission, Ungradable
+from lrcourse.grader.submission import Submission
 from lrcourse.grader.testing import BadScore, run_source, score_of
 from lrcourse.grader.written import documents_among, gather_answers
 from lrcourse.results import Failure, TestResult
@@ -64,7 +64,7 @@ def mark(submission: Submission, assignment: Assignment, parent: WarmParent) -> 
         tests=tests,
         faults=marking.faults,
         unanswered=unanswered,
-        remarks=remarks_on_libraries(notebook, own_files, assignment),
+        remarks=remarks_on_libraries(submission, assignment),
         notebook=autograded_notebook(
             assignment, steps, marking.outputs, marking.failures, tests, own_files, documents
         ),

@@ -3,7 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from lrcourse.files import encodable
 from lrcourse.results import TestResult
+
+
+class Ungradable(Exception):
+    """The cause, in words for staff and for the student."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(encodable(cause))
 
 
 @dataclass

@@ -11,11 +11,11 @@ from lrcourse.course import Course
 from lrcourse.files import write_whole
 from lrcourse.gradebook import course_lock, open_gradebook
 from lrcourse.grader.assignment import Assignment
-from lrcourse.grader.marker import this_machine
-from lrcourse.grader.records import Records
+from lrcourse.grader.definitions import Definitions
 from lrcourse.grader.soundness import check_blank, check_solution
 from lrcourse.grader.source import read_source
 from lrcourse.grader.submission import as_submission
+from lrcourse.grader.workforce import this_machine
 
 
 def release(course: Course, *names: str) -> list[Path]:
@@ -25,7 +25,7 @@ def release(course: Course, *names: str) -> list[Path]:
         list(threads.map(check_assignment, [assignment for assignment, _ in sources]))
     with course_lock(course), open_gradebook(course) as gradebook:
         for assignment, notebook in sources:
-            Records(gradebook, assignment)
+            Definitions(gradebook.db, assignment)
             notebook_file = {
                 f"{assignment.notebook_name}.ipynb": nbformat.writes(notebook).encode()
             }

@@ -1,12 +1,16 @@
 """Checking an assignment before any student's marks depend on it."""
 
+import json
+
 from lrcourse.errors import CourseError
+from lrcourse.grader.allowed import not_allowed
 from lrcourse.grader.assignment import Assignment
 from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.submission import as_submission
 
 ABOUT_PROCESSES = (
     "If these tests pass in Jupyter, they rely on something that cannot cross between the test's "
-    "process and the student's, or on a library or file that the assignment does not allow. "
+    "process and the student's, or on a file outside the assignment's folder. "
     "docs/writing-an-assignment.md lists what crosses."
 )
 
@@ -22,7 +26,17 @@ def check_solution(solution: Outcome, assignment: Assignment) -> None:
             lines.append(f"  {name}: {test.score:g} of {test.points:g}. {cause}")
     if lines:
         heading = f"The solution of {assignment.name} does not earn full marks:"
-        raise CourseError("\n".join([heading, *lines, *solution.remarks, ABOUT_PROCESSES]))
+        raise CourseError("\n".join([heading, *lines, _advice(assignment)]))
+
+
+def _advice(assignment: Assignment) -> str:
+    if lacking := not_allowed(as_submission(assignment, solved=True), assignment):
+        libraries = json.dumps(sorted({*assignment.libraries, *lacking}))
+        return (
+            f"It imports {', '.join(sorted(lacking))}, which students may not. To allow that, set "
+            f"`libraries = {libraries}` under [assignments.{assignment.name}] in course.toml."
+        )
+    return ABOUT_PROCESSES
 
 
 def check_blank(blank: Outcome, assignment: Assignment) -> None:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lrcourse.course import Course
 from lrcourse.grader.grade import grade
-from lrcourse.grader.marker import Workforce
+from lrcourse.grader.workforce import Workforce
 from lrcourse.marks import Status, StudentMarks
 from lrcourse.printable import printable
 

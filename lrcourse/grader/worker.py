@@ -14,11 +14,11 @@ from pathlib import Path
 import psutil
 
 from lrcourse.grader.assignment import Assignment
-from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.outcome import Outcome, Ungradable
 from lrcourse.grader.sandbox.launch import WarmParent
 from lrcourse.grader.sandbox.limits import CELLS_IN_WHOLE_ALLOWANCE
 from lrcourse.grader.sandbox.scratch import remove_tree
-from lrcourse.grader.submission import Submission, Ungradable, choose_notebook
+from lrcourse.grader.submission import Submission, choose_notebook
 
 MEMORY_FOR_TESTS = 4  # times a student's
 

@@ -46,6 +46,7 @@ def test_copies_of_the_source_and_ignored_files_stay_behind(tmp_path):
         ("area", "area(np.random.RandomState(0))", "area: 0 of 3. CannotCross"),
         ("area", "### BEGIN HIDDEN TEST\narea(1)\n### END HIDDEN TEST", "not spelt as nbgrader"),
         ("area", "### BEGIN HIDDEN TESTS\narea(1)", "No end hidden tests"),
+        ("area-answer", "from click import area", 'libraries = ["click"]'),
         ("setup", "def (", "Cell 'setup', line 1"),
     ],
 )

@@ -10,12 +10,12 @@ from typing import Any
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.grader.assignment import Assignment
-from lrcourse.grader.marker import Markers
-from lrcourse.grader.outcome import Outcome
+from lrcourse.grader.outcome import Outcome, Ungradable
 from lrcourse.grader.sandbox.confine import obstacle
 from lrcourse.grader.sandbox.limits import Confinement
 from lrcourse.grader.soundness import check_solution
-from lrcourse.grader.submission import Ungradable, as_submission, read_folder
+from lrcourse.grader.submission import as_submission, read_folder
+from lrcourse.grader.workforce import Workers
 from lrcourse.results import TestResult
 
 ASSIGNMENT_FILE = "assignment.json"
@@ -27,10 +27,10 @@ def main(root: Path) -> None:
     (root / "results").mkdir(exist_ok=True)
     for private in (root, root / "source", root / "results"):
         private.chmod(0o700)
-    with closing(Markers(assignment, _confinement())) as markers:
-        check_solution(markers.mark(as_submission(assignment, solved=True)), assignment)
+    with closing(Workers(assignment, _confinement())) as workers:
+        check_solution(workers.mark(as_submission(assignment, solved=True)), assignment)
         try:
-            outcome = markers.mark(read_folder(root / "submission"))
+            outcome = workers.mark(read_folder(root / "submission"))
         except Ungradable as error:
             outcome = Outcome(ungradable=str(error))
     write_whole(root / "results" / "results.json", json.dumps(_results(outcome), indent=1))

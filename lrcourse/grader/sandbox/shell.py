@@ -58,6 +58,7 @@ class Shell:
             with suppress(ImportError):
                 importlib.import_module(module)
         gc.freeze()  # or the child's first collection copies every page
+        gc.set_threshold(20_000)  # a notebook's run is too short to gain from frequent ones
 
     def serve(self, connection: socket.socket) -> None:
         """After the fork and confinement: do as the test process asks, until it hangs up."""

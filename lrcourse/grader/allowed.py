@@ -1,4 +1,4 @@
-"""Telling a student which libraries they tried that the assignment does not allow."""
+"""Finding the libraries that a notebook imports and the assignment does not allow."""
 
 import ast
 import re
@@ -8,21 +8,23 @@ from pathlib import PurePosixPath
 
 from lrcourse.grader.assignment import Assignment
 from lrcourse.grader.sandbox import limits
-from lrcourse.grader.submission import Notebook
+from lrcourse.grader.submission import Submission
 
 
-def remarks_on_libraries(
-    notebook: Notebook, own_files: dict[str, bytes], assignment: Assignment
-) -> list[str]:
-    files = {PurePosixPath(name).parts[0] for name in own_files | assignment.supplied}
-    written = set(re.findall(r"^%%writefile\s+(\S+)", notebook.code, re.MULTILINE))
-    allowed = {name.removesuffix(".py") for name in files | written} | sys.stdlib_module_names
-    allowed |= {*limits.STANDARD_LIBRARIES, *assignment.libraries}
+def remarks_on_libraries(submission: Submission, assignment: Assignment) -> list[str]:
     given = "\n".join(cell.released for cell in assignment.cells if cell.is_code)
     return [
         f"The notebook imports `{name}`, which this assignment does not allow."
-        for name in sorted(_imported(notebook.code) - _imported(given) - allowed)
+        for name in sorted(not_allowed(submission, assignment) - _imported(given))
     ]
+
+
+def not_allowed(submission: Submission, assignment: Assignment) -> set[str]:
+    code = submission.notebook.code
+    files = {PurePosixPath(name).parts[0] for name in submission.beside | assignment.supplied}
+    written = set(re.findall(r"^%%writefile\s+(\S+)", code, re.MULTILINE))
+    allowed = {name.removesuffix(".py") for name in files | written} | sys.stdlib_module_names
+    return _imported(code) - allowed - {*limits.STANDARD_LIBRARIES, *assignment.libraries}
 
 
 def _imported(code: str) -> set[str]:

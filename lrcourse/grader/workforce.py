@@ -40,7 +40,7 @@ def choose_confinement(may_go_without: bool) -> Confinement:
     return Confinement.NONE
 
 
-class Markers:
+class Workers:
     """Test processes for one assignment: started as threads need them, replaced if they die."""
 
     def __init__(
@@ -113,12 +113,12 @@ def this_machine(may_go_unconfined: bool, jobs: int | None = None, expected: int
     @contextmanager
     def start(assignment: Assignment) -> Iterator[Submit]:
         fills_the_machine = len(cores) == at_once <= expected
-        markers = Markers(assignment, confinement, started, cores if fills_the_machine else [None])
+        workers = Workers(assignment, confinement, started, cores if fills_the_machine else [None])
         threads = ThreadPoolExecutor(at_once)
         try:
-            yield lambda work: threads.submit(markers.mark, work)
+            yield lambda work: threads.submit(workers.mark, work)
         finally:
             threads.shutdown(cancel_futures=True)
-            markers.close()
+            workers.close()
 
     return Workforce(start, at_once)
