@@ -65,8 +65,10 @@ class Course:
         return self.exercises / "source" / assignment
 
     def source_notebook(self, assignment: str) -> Path:
-        self.require(assignment)
-        notebook, *others = sorted(self.source(assignment).glob("[!.]*.ipynb"))
+        notebooks = sorted(self.source(assignment).glob("[!.]*.ipynb"))
+        if not notebooks:
+            self.require(assignment)
+        notebook, *others = notebooks
         if others:
             raise CourseError(
                 f"An assignment is one notebook, but {self.source(assignment)} holds both "
@@ -89,11 +91,6 @@ class Course:
     def submitters(self, assignment: str) -> list[str]:
         students = (folder.name for folder in (self.exercises / "submitted").glob("[!.]*"))
         return sorted(name for name in students if self.submitted(name, assignment).is_dir())
-
-    def book_link(self, page: str, seen_from: Path) -> str:
-        """The address of a page of the book: the published site, or else the local build."""
-        site = self.settings.book.url or Path(os.path.relpath(self.site, seen_from)).as_posix()
-        return f"{site.rstrip('/')}/{page}"
 
 
 def _is_course(folder: Path) -> bool:

@@ -1,6 +1,7 @@
 """Reading a date and time as staff or an LMS wrote it, or saying why it could mean two things."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -8,6 +9,7 @@ from dateutil import parser, tz
 
 EXAMPLE = '"2027-02-05 23:59"'
 OUR_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC")
+USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d?:\d\d(?P<half> [AP]M)?")
 # What the text leaves out is taken from the default, so parsing with both shows what is missing.
 END_OF_DAY = datetime(2000, 1, 1, 23, 0)
 OTHER_DEFAULT = datetime(2004, 3, 3, 1, 0)
@@ -23,6 +25,10 @@ def read_time(
     text = str(written).strip()
     if OUR_TIMESTAMP.fullmatch(text):  # read for every student by every command, so read quickly
         return datetime.fromisoformat(text.replace(" UTC", "Z"))
+    if usual := USUAL_TIME.fullmatch(text):  # and so is a roster's
+        layout = "%Y-%m-%d %I:%M %p" if usual["half"] else "%Y-%m-%d %H:%M"
+        with suppress(ValueError):  # the full reading below names the cause
+            return _in_zone(datetime.strptime(text, layout), zone, text, None).astimezone(UTC)
     # dateutil reads "UTC+2" as POSIX does, two hours west, and knows no zone's full name.
     plain = re.sub(r"(?i)\b(UTC|GMT)\s*(?=[+-]\d)", "", text.replace("\N{MINUS SIGN}", "-"))
     if named := re.search(r"\s([A-Z][a-z]+/[A-Za-z_/-]+)$", plain):

@@ -4,13 +4,18 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+from markupsafe import Markup, escape
+
+from lrcourse.checking import Note
 from lrcourse.course import Course
 from lrcourse.files import write_whole
 from lrcourse.marks import QuestionMark, Status, StudentMarks
-from lrcourse.pages import page_template
+from lrcourse.pages import TEMPLATES, page_template
 from lrcourse.results import Failure, Result
+from lrcourse.wording import number_text
 
 
 @dataclass(frozen=True)
@@ -23,12 +28,24 @@ class ShownCell:
     outputs: list[dict[str, Any]]
 
 
+@dataclass(frozen=True)
+class ShownQuestion:
+    marks: QuestionMark
+    title: Markup
+    standing: str  # a class of the style sheet
+    score: str
+    notes: list[Note]
+    failures: list[Failure]
+    needs_words: bool
+
+
 def refresh_feedback(course: Course, assignment: str, marks: StudentMarks) -> None:
     """Write the page, unless it already says what it would say."""
     path = course.feedback(marks.id, assignment)
     if marks.result is None:
         return
-    sources = repr((marks, course.settings.title, course.settings.book.url))
+    settings = course.settings
+    sources = repr((marks, settings.title, settings.book.url)) + _layout()
     first_line = f"<!DOCTYPE html><!-- {hashlib.sha256(sources.encode()).hexdigest()} -->\n"
     if path.exists():
         with path.open("rb") as page:
@@ -40,16 +57,37 @@ def refresh_feedback(course: Course, assignment: str, marks: StudentMarks) -> No
         notebook = json.loads(saved.read_bytes())
         cells = list(_shown_cells(notebook, marks.result))
     body = page_template("feedback.html").render(
-        title=course.settings.title,
+        title=settings.title,
         assignment=assignment,
         marks=marks,
         is_final=marks.status is Status.FINAL,
         cells=cells,
         written={cell.id: cell.text for cell in cells if cell.text},
-        failures=lambda question: _failures(question, marks.result),
-        book_link=lambda page: course.book_link(page, path.parent),
+        questions=[_shown_question(question, marks.result) for question in marks.questions],
+        book=settings.book,  # never the local build, which students cannot open
     )
     write_whole(path, first_line + body)
+
+
+@cache
+def _layout() -> str:
+    return (TEMPLATES / "feedback.html").read_text(encoding="utf-8")
+
+
+def _shown_question(question: QuestionMark, result: Result) -> ShownQuestion:
+    score, points = question.score, question.points
+    standing = "full" if score >= points else "part" if score else "none"
+    tests = (result.tests[cell.id] for cell in question.cells if cell.id in result.tests)
+    notes, failures = [note for test in tests for note in test.notes], _failures(question, result)
+    return ShownQuestion(
+        question,
+        escape(question.heading or Markup(f"<code>{escape(question.name)}</code>")),
+        "waiting" if question.waiting else standing,
+        f"{'not marked yet' if question.waiting else number_text(score)} / {number_text(points)}",
+        notes,
+        failures,
+        bool(notes or failures or question.comments) or question.by_hand or score != points,
+    )
 
 
 def _shown_cells(notebook: dict[str, Any], result: Result) -> Iterator[ShownCell]:

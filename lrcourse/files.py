@@ -1,20 +1,27 @@
 """Listing and writing files, as every command does it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-CLUTTER = ("__pycache__", "__MACOSX")
+MAX_SUBMISSION_BYTES = 100 << 20
+MAX_SUBMISSION_FILES = 500
+CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def files_under(folder: Path) -> dict[str, Path]:
     """Regular files by relative name, in order. Links, hidden files and caches are left out."""
     found = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_clutter(name)]
-        for name in names:
-            path = Path(parent, name)
-            if not _is_clutter(name) and path.is_file() and not path.is_symlink():
-                found[path.relative_to(folder).as_posix()] = path
+    unlisted = [""] if folder.is_dir() else []
+    while unlisted:
+        prefix = unlisted.pop()
+        with suppress(PermissionError), os.scandir(f"{folder}/{prefix}") as entries:
+            for entry in (entry for entry in entries if not is_clutter(entry.name)):
+                name = prefix + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    unlisted.append(f"{name}/")
+                elif entry.is_file(follow_symlinks=False):
+                    found[name] = folder / name
     return dict(sorted(found.items()))
 
 
@@ -31,5 +38,5 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in CLUTTER

@@ -95,6 +95,7 @@ class StudentMarks:
 
 def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
     """The marks of everyone known to the course, in order of student id."""
+    course.require(assignment)
     scheme = read_scheme(course, assignment)
     blank = scheme.blank
     with open_gradebook(course) as gradebook:

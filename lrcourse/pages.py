@@ -2,24 +2,33 @@
 
 import re
 from functools import cache
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
+
+from lrcourse.wording import number_text
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 @cache
 def page_template(name: str) -> Template:
-    """A template by its path inside the package."""
     pages = Environment(
-        loader=PackageLoader("lrcourse", "."),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(with_code=_with_code, number=lambda value: f"{round(value, 2):g}")
+    pages.filters.update(with_code=_with_code, in_lines=_in_lines, number=number_text)
     return pages.get_template(name)
 
 
 def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _in_lines(code: str) -> Markup:
+    """Each line in a span of its own, for the style sheet to number."""
+    return Markup("<span>" + str(escape(code)).replace("\n", "</span>\n<span>") + "</span>")

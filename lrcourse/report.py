@@ -1,5 +1,6 @@
 """`lrcourse report`: one page on how the class did, what to reteach and who needs attention."""
 
+import os
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -69,7 +70,8 @@ def write_report(course: Course, assignment: str) -> Path:
         if marks.result and (page := course.feedback(marks.id, assignment)).exists()
     }
 
-    report = page_template("templates/report.html").render(
+    local_build = os.path.relpath(course.site, path.parent)
+    report = page_template("report.html").render(
         title=course.settings.title,
         assignment=assignment,
         written=in_words(datetime.now(UTC), course.settings.time_zone),
@@ -82,7 +84,7 @@ def write_report(course: Course, assignment: str) -> Path:
         spread=spread(graded) if graded else None,
         questions=question_summaries(graded),
         mistakes=common_mistakes(graded),
-        book_link=lambda page: course.book_link(page, path.parent),
+        book_link=lambda page: course.settings.book.link(page, otherwise=local_build),
         feedback_links=feedback_links,
     )
     write_whole(path, report)

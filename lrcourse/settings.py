@@ -49,6 +49,10 @@ class BookSettings(Section):
     url: str | None = None
     publish_source: bool = False
 
+    def link(self, page: str, otherwise: str = "") -> str:
+        """The address of a page of the book, on the published site if there is one."""
+        return f"{(self.url or otherwise).rstrip('/')}/{page}"
+
 
 class LatePolicy(Section):
     percent_per_day: float = Field(default=0, ge=0, le=100)  # of the maximum, per day begun

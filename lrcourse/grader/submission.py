@@ -11,7 +11,6 @@ from lrcourse.grader.outcome import Ungradable
 from lrcourse.results import TIMESTAMP_FILE
 
 
-
 @dataclass(frozen=True)
 class Submission:
     notebook: Notebook

@@ -13,13 +13,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from lrcourse.files import CLUTTER
-from lrcourse.grader.submission import MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES
+from lrcourse.files import MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, is_clutter
 
 MEGABYTE = 2**20
 ZIP_DEPTH = 2  # a student's zip, and a zip in that
 NAME_BYTES = 250  # what file systems allow, with room to number a copy
-SYSTEM_FILES = ("Thumbs.db", "desktop.ini")
 UTF8_FLAG = 0x800
 # What a damaged, encrypted or unusual zip makes the standard library raise.
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -57,7 +55,7 @@ def zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
         refusal = None
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
             parts, refusal = (name,), "Its path leads out of the folder."
-        elif _is_clutter(parts):
+        elif any(map(is_clutter, parts)):
             continue
         elif stat.S_ISLNK(info.external_attr >> 16):
             refusal = "It is a link, not a file."
@@ -70,11 +68,11 @@ def zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
 def folder_entries(folder: Path) -> list[Entry]:
     entries = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not _is_clutter((name,)))
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
         links = [name for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(names) + links):
             parts = tuple(unicodedata.normalize("NFC", p) for p in path.relative_to(folder).parts)
-            if not _is_clutter(parts):
+            if not is_clutter(path.name):
                 status = path.lstat()
                 refusal = None if stat.S_ISREG(status.st_mode) else "It is a link, not a file."
                 entries.append(Entry(parts, status.st_size, path.read_bytes, refusal))
@@ -141,7 +139,3 @@ def without_common_folder(entries: list[Entry]) -> list[Entry]:
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     with archive.open(info) as file:
         return file.read(info.file_size + 1)  # bounded, since a zip can lie about sizes
-
-
-def _is_clutter(parts: tuple[str, ...]) -> bool:
-    return any(part.startswith(".") or part in CLUTTER + SYSTEM_FILES for part in parts)

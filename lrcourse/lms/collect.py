@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from datetime import datetime, tzinfo
 from pathlib import Path
 
+from lrcourse.briefing import Briefing
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
 from lrcourse.gradebook import course_lock, open_gradebook
@@ -13,54 +14,53 @@ from lrcourse.lms.archive import UNREADABLE, Unpacked
 from lrcourse.lms.attempts import Attempts, Origin, Placed, fingerprint, read_origin
 from lrcourse.lms.download import Download, Sent, read_download
 from lrcourse.lms.identity import Lms, Person, Register
-from lrcourse.lms.outcome import Outcome
 from lrcourse.lms.roster import Roster, read_roster, submission_time
 from lrcourse.results import TIMESTAMP_FILE
 from lrcourse.students import known_students, save_students
 
 
-def collect(course: Course, assignment: str, path: Path, roster: Path | None = None) -> Outcome:
+def collect(course: Course, assignment: str, path: Path, roster: Path | None = None) -> Briefing:
     """Place every submission that can be placed. A CourseError means that nothing was changed."""
     course.require(assignment)
     if course.exercises.resolve().is_relative_to(path.resolve()) or path.resolve().is_relative_to(
         (course.exercises / "submitted").resolve()
     ):
         raise CourseError(f"{path} is the course's own folder. Give the download to collect from.")
-    outcome = Outcome()
+    briefing = Briefing()
     listed = read_roster(roster) if roster else None
-    times = _times(course, assignment, listed, outcome)
+    times = _times(course, assignment, listed, briefing)
     with ExitStack() as held:
         download = read_download(path, assignment, course.assignments(), held)
         if not download.sent:
             found = "".join(f"\n  {name!r}: {cause}" for name, cause in download.unplaced[:10])
             raise CourseError(f"{path} holds no submissions for {assignment}.{found}")
-        outcome.problems += download.unplaced
+        briefing.problems += download.unplaced
         held.enter_context(course_lock(course))
-        ids = _enrol(course, assignment, download, listed, outcome)
+        ids = _enrol(course, assignment, download, listed, briefing)
         time_of = {ids[person]: time for person, time in times.items() if person in ids}
         zone = course.settings.time_zone
         tally = Counter(
-            _place(Attempts(course, id, assignment), sent, time_of.get(id), zone, outcome)
+            _place(Attempts(course, id, assignment), sent, time_of.get(id), zone, briefing)
             for sent in download.sent
             if (id := ids.get(sent.person))
         )
     source = {Lms.CANVAS: "Canvas", Lms.MOODLE: "Moodle", Lms.PLAIN: "a folder"}[download.lms]
-    outcome.summary = (
+    briefing.summary = (
         f"Collected {assignment} from {source}: {tally[Placed.NEW]} new, "
         f"{tally[Placed.REPLACED]} resubmitted, {tally[Placed.UNCHANGED]} unchanged."
     )
     if tally[Placed.REPLACED]:
-        outcome.notes.append("Earlier attempts are kept in exercises/attempts.")
+        briefing.notes.append("Earlier attempts are kept in exercises/attempts.")
     if download.lms is Lms.MOODLE and not listed:
-        outcome.notes.append(
+        briefing.notes.append(
             "Moodle's file names hold no lasting identity and no time. Give the grading worksheet "
             "as --roster to record both."
         )
-    return outcome
+    return briefing
 
 
 def _times(
-    course: Course, assignment: str, roster: Roster | None, outcome: Outcome
+    course: Course, assignment: str, roster: Roster | None, briefing: Briefing
 ) -> dict[Person, datetime]:
     settings = course.settings
     if roster is None or roster.time_column is None:
@@ -73,13 +73,13 @@ def _times(
         except ValueError as error:
             if settings.of(assignment).due:
                 raise CourseError(f"In the roster's row for {str(person)!r}: {error}") from None
-            outcome.notes.append(f"No times were recorded, as only a due date needs them: {error}")
+            briefing.notes.append(f"No times were recorded, as only a due date needs them: {error}")
             return {}
     return times
 
 
 def _enrol(
-    course: Course, assignment: str, download: Download, roster: Roster | None, outcome: Outcome
+    course: Course, assignment: str, download: Download, roster: Roster | None, briefing: Briefing
 ) -> dict[Person, str]:
     """The student id of everyone in the roster and the download, recorded for later commands."""
     with open_gradebook(course) as gradebook:
@@ -88,6 +88,10 @@ def _enrol(
         listed = register.enrol(roster.everyone() if roster else [])
         unclear = {person.handle for person in listed.unclear}
         people = [sent.person for sent in download.sent if sent.person.handle not in unclear]
+        is_typed = download.lms is Lms.PLAIN
+        mistyped = register.mistyped(people) if is_typed else {}
+        people = [person for person in people if person not in mistyped]
+        had_students = bool(register.students)
         senders = register.enrol(people)
         on_roster = set(listed.ids.values())
         absent = [person for person, id in senders.ids.items() if id not in on_roster]
@@ -106,14 +110,17 @@ def _enrol(
             attempts = Attempts(course, id, assignment)
             if (origin := read_origin(attempts.current)) and origin.handle == handle:
                 attempts.retire()
-                outcome.notes.append(f"Work filed under {id} is {register.handles[handle]}'s.")
-    for person, cause in (listed.unclear | senders.unclear).items():
-        outcome.problems.append((str(person), f"Not collected. {cause}"))
+                briefing.notes.append(f"Work filed under {id} is {register.handles[handle]}'s.")
+    for person, cause in (listed.unclear | senders.unclear | mistyped).items():
+        briefing.problems.append((str(person), f"Not collected. {cause}"))
+    if is_typed and had_students and senders.strangers and not roster:
+        new = ", ".join(senders.ids[person] for person in senders.strangers)
+        briefing.notes.append(f"New to the course: {new}.")
     if roster:
-        outcome.problems += [
+        briefing.problems += [
             (str(person), "Collected, but not on the roster.") for person in absent
         ]
-        outcome.notes += [
+        briefing.notes += [
             f"Passed over a roster row that identifies nobody: {', '.join(filter(None, row))}"
             for row in roster.skipped
         ]
@@ -121,11 +128,11 @@ def _enrol(
 
 
 def _place(
-    attempts: Attempts, sent: Sent, time: datetime | None, zone: tzinfo | None, outcome: Outcome
+    attempts: Attempts, sent: Sent, time: datetime | None, zone: tzinfo | None, briefing: Briefing
 ) -> Placed | None:
     who = str(sent.person)
     unpacked = Unpacked(sent.entries)
-    outcome.problems += [(who, cause) for cause in unpacked.left_out]
+    briefing.problems += [(who, cause) for cause in unpacked.left_out]
     files = _without_timestamp(unpacked.files)
     as_written = ""
     if sent.timestamp and not time:
@@ -136,7 +143,7 @@ def _place(
             as_written = written.decode("utf-8-sig") if len(readings) > 1 else ""
         except ValueError as error:
             files[TIMESTAMP_FILE] = written  # as it is, for staff to correct
-            outcome.problems.append((who, f"{TIMESTAMP_FILE}: {error}"))
+            briefing.problems.append((who, f"{TIMESTAMP_FILE}: {error}"))
     origin = Origin(
         lms=sent.person.lms,
         handle=sent.person.handle,
@@ -153,17 +160,17 @@ def _place(
             earlier = _without_timestamp(Unpacked([entry]).files)
             unlabelled = Origin(lms=origin.lms, handle=origin.handle, content=fingerprint(earlier))
             attempts.keep(earlier, unlabelled)
-            outcome.notes.append(f"{who}: a later upload takes the place of {entry.path}.")
+            briefing.notes.append(f"{who}: a later upload takes the place of {entry.path}.")
         placed = attempts.place(files, origin)
     except UNREADABLE as error:
-        outcome.problems.append((who, f"Not collected: the files cannot be written ({error})."))
+        briefing.problems.append((who, f"Not collected: the files cannot be written ({error})."))
         return None
     if placed is Placed.OLDER:
         cure = f"To grade it instead, move {attempts.current} away and collect again."
-        outcome.problems.append((who, f"This attempt is older than the one collected. {cure}"))
+        briefing.problems.append((who, f"This attempt is older than the one collected. {cure}"))
     if placed is Placed.OLD_ROSTER:
         cause = "Not collected: the work is new but its time is not. Download the worksheet again."
-        outcome.problems.append((who, cause))
+        briefing.problems.append((who, cause))
     return placed
 
 

@@ -1,30 +1,11 @@
-"""init, collect, report and export. Each imports its own work, so that --help is instant."""
+"""collect and export. Each imports its own work, so that --help is instant."""
 
-import shlex
 from pathlib import Path
 
 import click
 
-from lrcourse.lms.outcome import Outcome
-from lrcourse.printable import printable
-
 PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
-
-
-@click.command()
-@click.argument("folder", metavar="DIR", type=PATH)
-def init(folder: Path) -> None:
-    """Copy the whole course into DIR, to teach from and change."""
-    from lrcourse.init import copy_course
-
-    taken = copy_course(folder)
-    notes = [
-        "Keep it private: it holds the solutions.",
-        f"Next: cd {shlex.quote(str(folder))} && lrcourse demo, then read docs/staff-guide.md.",
-    ]
-    kept = [(name, "It was there already, and is unchanged.") for name in taken]
-    _finish(Outcome(f"The course is in {folder.resolve()}", notes, kept))
 
 
 @click.command()
@@ -44,17 +25,7 @@ def collect(assignment: str, path: Path, roster: Path | None) -> None:
     from lrcourse.course import Course
     from lrcourse.lms import collect
 
-    _finish(collect.collect(Course.here(), assignment, path, roster))
-
-
-@click.command()
-@click.argument("assignment", metavar="PS")
-def report(assignment: str) -> None:
-    """Write one page on how the class did, and who needs attention."""
-    from lrcourse.course import Course
-    from lrcourse.report import write_report
-
-    _finish(Outcome(f"Wrote {write_report(Course.here(), assignment)}"))
+    collect.collect(Course.here(), assignment, path, roster).deliver()
 
 
 @click.command()
@@ -86,7 +57,7 @@ def export(
     from lrcourse.course import Course
     from lrcourse.lms import export
 
-    outcome = export.export(
+    briefing = export.export(
         Course.here(),
         assignments,
         output,
@@ -95,15 +66,4 @@ def export(
         feedback=feedback,
         missing_as_zero=missing_as_zero,
     )
-    _finish(outcome)
-
-
-def _finish(outcome: Outcome) -> None:
-    click.secho(printable(outcome.summary), bold=True)
-    for note in outcome.notes:
-        click.echo(printable(note))
-    if outcome.problems:
-        click.secho(f"\nNeeds attention ({len(outcome.problems)}):", fg="yellow", bold=True)
-        for subject, cause in outcome.problems:
-            click.echo(printable(f"  {subject}: {cause}"))
-        raise SystemExit(1)
+    briefing.deliver()

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lrcourse.briefing import Briefing
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.gradebook import course_lock
+from lrcourse.lms.attempts import read_origin
 from lrcourse.lms.feedback_zip import write_feedback_zip
 from lrcourse.lms.identity import Lms
-from lrcourse.lms.outcome import Outcome
 from lrcourse.lms.roster import Roster, read_roster
 from lrcourse.lms.table import Row, Table, as_text
 from lrcourse.lms.template import canvas_column, defuse_names, fill, why_no_mark
 from lrcourse.marks import Status, StudentMarks, class_marks
-from lrcourse.wording import number_text
+from lrcourse.wording import counted, number_text
 
+NAMES_SHOWN = 10
 Marks = dict[str, list[StudentMarks]]  # by assignment; each list has the same students in order
 Totals = dict[str, dict[str, float]]  # by assignment, then student id
 
@@ -29,7 +31,7 @@ def export(
     *,
     feedback: Path | None = None,
     missing_as_zero: bool = False,
-) -> Outcome:
+) -> Briefing:
     """Write the marks and the feedback of these assignments, or of all that have submissions."""
     names = _chosen(course, assignments)
     for path, suffixes in ((output, (".csv", ".txt", "")), (feedback, (".zip",))):
@@ -38,30 +40,47 @@ def export(
     if feedback and len(names) > 1:
         raise CourseError(f"A feedback zip holds one assignment. Name one: {', '.join(names)}.")
     roster = _template(course, names, format, template, output) if output else None
-    outcome, written = Outcome(), []
+    briefing, written = Briefing(), []
     with course_lock(course):
         marks = {name: class_marks(course, name) for name in names}
         if output:
-            table, count = _table(course, marks, format, roster, missing_as_zero, outcome)
+            table, count = _table(course, marks, format, roster, missing_as_zero, briefing)
             write_whole(output, table.text())
-            written.append(f"{count} final marks for {', '.join(names)} to {output}")
+            written.append(f"{counted(count, 'final mark')} for {', '.join(names)} to {output}")
         else:
-            _totals(names[0], marks[names[0]], False, outcome)  # to list who gets no page
+            _totals(names[0], marks[names[0]], False, briefing)  # to list who gets no page
         if feedback:
-            count = write_feedback_zip(course, names[0], marks[names[0]], feedback, outcome)
-            written.append(f"{count} feedback pages to {feedback}")
+            count = write_feedback_zip(course, names[0], marks[names[0]], feedback, briefing)
+            written.append(f"{counted(count, 'feedback page')} to {feedback}")
     for name in names:
-        if untimed := sum(each.lateness.untimed for each in marks[name]):
-            outcome.notes.append(
-                f"{name}: no time is recorded for {untimed} of the submissions, so they have no "
-                "late penalty."
-            )
+        briefing.notes += _untimed(course, name, marks[name])
     if feedback and not course.settings.book.url:
-        outcome.notes.append(
-            "Links to the book will not work for students until course.toml gives its `url`."
+        briefing.notes.append(
+            "The pages name sections of the book. To link to them, set its `url` in course.toml."
         )
-    outcome.summary = f"Wrote {', and '.join(written)}."
-    return outcome
+    briefing.summary = f"Wrote {', and '.join(written)}."
+    return briefing
+
+
+def _untimed(course: Course, assignment: str, everyone: list[StudentMarks]) -> list[str]:
+    """Who escapes the late policy for want of a time. Canvas at least says who was not late."""
+    vouched_for: list[str] = []
+    others: list[str] = []
+    for marks in (marks for marks in everyone if marks.lateness.untimed):
+        origin = read_origin(course.submitted(marks.id, assignment))
+        is_canvas = origin and origin.lms is Lms.CANVAS
+        (vouched_for if is_canvas else others).append(marks.id)
+    notes = []
+    if vouched_for:
+        count = counted(len(vouched_for), "submission")
+        notes.append(f"{assignment}: no late penalty for {count} that Canvas does not mark late.")
+    if others:
+        named = ", ".join(others[:NAMES_SHOWN]) + " and others" * (len(others) > NAMES_SHOWN)
+        notes.append(
+            f"{assignment}: no time is recorded for {counted(len(others), 'submission')} "
+            f"({named}), so no late penalty applies. docs/lms.md says how to give the times."
+        )
+    return notes
 
 
 def _table(
@@ -70,18 +89,18 @@ def _table(
     format: str | None,
     roster: Roster | None,
     missing_as_zero: bool,
-    outcome: Outcome,
+    briefing: Briefing,
 ) -> tuple[Table, int]:
     """The table to write, and how many totals it holds."""
     if roster:
-        count = sum(fill(course, roster, n, marks[n], missing_as_zero, outcome) for n in marks)
+        count = sum(fill(course, roster, n, marks[n], missing_as_zero, briefing) for n in marks)
         defuse_names(roster)
         return roster.table, count
-    totals = {name: _totals(name, marks[name], missing_as_zero, outcome) for name in marks}
+    totals = {name: _totals(name, marks[name], missing_as_zero, briefing) for name in marks}
     count = sum(map(len, totals.values()))
     if format != Lms.CANVAS:
         return _spreadsheet(marks, totals), count
-    outcome.notes.append(
+    briefing.notes.append(
         "Without --template, Canvas asks which assignment a new title means, and sets its "
         "points to this course's."
     )
@@ -130,7 +149,7 @@ def _template(
 
 
 def _totals(
-    assignment: str, everyone: list[StudentMarks], missing_as_zero: bool, outcome: Outcome
+    assignment: str, everyone: list[StudentMarks], missing_as_zero: bool, briefing: Briefing
 ) -> dict[str, float]:
     totals: dict[str, float] = {}
     for marks in everyone:
@@ -139,9 +158,9 @@ def _totals(
             totals[marks.id] = marks.total
         elif marks.status is Status.MISSING and missing_as_zero:
             totals[marks.id] = 0
-            outcome.notes.append(f"{who} handed nothing in, and gets 0.")
+            briefing.notes.append(f"{who} handed nothing in, and gets 0.")
         else:
-            outcome.problems.append((who, why_no_mark(marks)))
+            briefing.problems.append((who, why_no_mark(marks)))
     return totals
 
 

@@ -4,31 +4,28 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from lrcourse.briefing import Briefing
 from lrcourse.course import Course
 from lrcourse.feedback import refresh_feedback
 from lrcourse.files import write_whole
 from lrcourse.lms.attempts import Origin, read_origin
 from lrcourse.lms.identity import Lms
-from lrcourse.lms.outcome import Outcome
 from lrcourse.marks import Status, StudentMarks
 
 
 def write_feedback_zip(
-    course: Course, assignment: str, everyone: list[StudentMarks], path: Path, outcome: Outcome
+    course: Course, assignment: str, everyone: list[StudentMarks], path: Path, briefing: Briefing
 ) -> int:
     """Zip the pages of those whose marks are final. Returns how many."""
     final = [marks for marks in everyone if marks.status is Status.FINAL]
     origins = {marks.id: read_origin(course.submitted(marks.id, assignment)) for marks in final}
-    with ThreadPoolExecutor(2) as threads:  # so that pages are written while others are zipped
-        replies = threads.map(lambda m: _reply(course, m, assignment, origins[m.id]), final)
-        write_whole(path, _zipped(replies))
+    write_whole(path, _zipped(_reply(course, m, assignment, origins[m.id]) for m in final))
     by_hand = [m for m in final if not ((origin := origins[m.id]) and origin.reply_to)]
     if len(by_hand) < len(final):
         cause = "Their work did not come through the LMS, so send them their page yourself."
-        outcome.problems += [(f"{assignment}: {marks.student}", cause) for marks in by_hand]
+        briefing.problems += [(f"{assignment}: {marks.student}", cause) for marks in by_hand]
     return len(final)
 
 
@@ -50,7 +47,7 @@ def _reply(
 
 def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(content, "w") as archive:  # pages are mostly plots, which barely compress
         for name, file in files:
             archive.writestr(name, file)
     return content.getvalue()

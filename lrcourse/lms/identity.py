@@ -1,5 +1,6 @@
 """Which student of the course a file name or a roster's row means. It never guesses between two."""
 
+import difflib
 import hashlib
 import json
 import re
@@ -13,6 +14,7 @@ from lrcourse.files import write_whole
 from lrcourse.students import Student, folded
 
 SAFE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+FEW_STRANGERS = 20
 
 
 class Lms(StrEnum):
@@ -105,6 +107,25 @@ class Register:
             self.handles[person.handle] = id
             self._aliases[id] = person.aliases
         return matches
+
+    def mistyped(self, people: list[Person]) -> dict[Person, str]:
+        """Folders whose names all but fit a student from a roster, with the cause."""
+        matches = self.match(people)
+        if len(matches.strangers) > FEW_STRANGERS:  # a new class, not a slip of the finger
+            return {}
+        taken = set(matches.ids.values())
+        id_of = {
+            folded(label): student.id
+            for student in self.students.values()
+            if student.id not in taken and (student.email or student.lms_user_id)
+            for label in (student.id, student.name, student.email or student.id)
+        }
+        return {
+            person: f"No student has this id. Did you mean {id_of[close[0]]}? Rename it, or add "
+            "a new student with --roster."
+            for person in matches.strangers
+            if (close := difflib.get_close_matches(folded(person.key), id_of, n=1, cutoff=0.85))
+        }
 
     def _by_identifier(self, people: list[Person]) -> dict[Person, str]:
         by_lms_id, by_email, by_label = defaultdict(list), defaultdict(list), defaultdict(list)

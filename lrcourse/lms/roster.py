@@ -65,15 +65,17 @@ def submission_time(text: str, zone: tzinfo | None) -> datetime | None:
         r"(\d+)\.? (?:de |d['’])?([^\W\d]+) (?:de )?(\d{4})\D*(\d+:\d\d.*)", text
     ):
         day, name, year, clock = spelt.groups()
-        if len(months := _months().get(name.casefold(), set())) == 1:
+        # Loading the other languages takes a third of a second.
+        months = _months("en").get(name.casefold()) or _months(LANGUAGES).get(name.casefold())
+        if months and len(months) == 1:
             text = f"{year}-{min(months):02}-{int(day):02} {clock}"
     return read_time(text, zone)
 
 
 @cache
-def _months() -> dict[str, set[int]]:
+def _months(languages: str) -> dict[str, set[int]]:
     months: dict[str, set[int]] = {}
-    for language in LANGUAGES.split():
+    for language in languages.split():
         for context in ("format", "stand-alone"):
             for number, name in get_month_names("wide", context, language).items():
                 months.setdefault(name.casefold(), set()).add(number)

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from lrcourse.briefing import Briefing
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
 from lrcourse.lms.identity import Lms, Register
-from lrcourse.lms.outcome import Outcome
 from lrcourse.lms.roster import Roster
 from lrcourse.lms.table import Row, as_text, cell, read_number, title_key
 from lrcourse.marks import Status, StudentMarks
@@ -31,18 +31,18 @@ def fill(
     assignment: str,
     everyone: list[StudentMarks],
     missing_as_zero: bool,
-    outcome: Outcome,
+    briefing: Briefing,
 ) -> int:
     """Write the final marks on the LMS's scale. Returns how many rows took one."""
     register = Register(course, assignment, [marks.student for marks in everyone])
     if roster.lms is Lms.MOODLE:
         _require_own_worksheet(roster, register, assignment)
     ours = everyone[0].maximum
-    column = _column(course, roster, assignment, ours, outcome)
+    column = _column(course, roster, assignment, ours, briefing)
     matches = register.match(roster.everyone())
     by_id, with_rows = {marks.id: marks for marks in everyone}, set(matches.ids.values())
     rowless = [m for m in everyone if m.id not in with_rows and m.status is not Status.MISSING]
-    outcome.problems += [
+    briefing.problems += [
         (f"{assignment}: {marks.student}", "Handed work in, but has no row in the template.")
         for marks in rowless
     ]
@@ -53,31 +53,31 @@ def fill(
         who = f"{assignment}: {person}"
         missing = marks is None or marks.status is Status.MISSING
         if person in matches.unclear:
-            outcome.problems.append((who, f"Left as it was. {matches.unclear[person]}"))
+            briefing.problems.append((who, f"Left as it was. {matches.unclear[person]}"))
         elif roster.lms is Lms.CANVAS and present.upper() in CANVAS_WORDS:
-            outcome.notes.append(f"{who} is {CANVAS_WORDS[present.upper()]} in Canvas: left so.")
+            briefing.notes.append(f"{who} is {CANVAS_WORDS[present.upper()]} in Canvas: left so.")
         elif missing and missing_as_zero and not present and (marks or not rowless):
             # A stranger's row may belong to work that has no row, and then gets no 0.
-            outcome.notes.append(f"{who} handed nothing in, and gets 0.")
+            briefing.notes.append(f"{who} handed nothing in, and gets 0.")
             row[column.number] = "0"
             filled += 1
         elif marks is None or marks.status is not Status.FINAL:
             cause = why_no_mark(marks) if marks else "No mark exported: nothing was collected."
             kept = f" The row keeps the {present} that it had." if present else ""
-            outcome.problems.append((who, cause + kept))
+            briefing.problems.append((who, cause + kept))
         elif cell(row, locked).lower() == "no":
-            outcome.problems.append((who, "Left as it was: Moodle has locked this grade."))
+            briefing.problems.append((who, "Left as it was: Moodle has locked this grade."))
         else:
             mark = marks.total * column.maximum / ours if ours else marks.total
             if roster.lms is Lms.MOODLE and round(mark, 2) > column.maximum:
                 limit = column.maximum
-                outcome.notes.append(f"{who} has {mark:.2f}, but Moodle takes {limit:g} at most.")
+                briefing.notes.append(f"{who} has {mark:.2f}, but Moodle takes {limit:g} at most.")
                 mark = limit
             row[column.number] = number_text(mark).replace(".", column.decimal_point)
             replaced += bool(present) and read_number(present) != round(mark, 2)
             filled += 1
     if replaced:
-        outcome.notes.append(f"{assignment}: {replaced} of the template's marks have changed.")
+        briefing.notes.append(f"{assignment}: {replaced} of the template's marks have changed.")
     return filled
 
 
@@ -106,7 +106,7 @@ def _require_own_worksheet(roster: Roster, register: Register, assignment: str) 
 
 
 def _column(
-    course: Course, roster: Roster, assignment: str, ours: float, outcome: Outcome
+    course: Course, roster: Roster, assignment: str, ours: float, briefing: Briefing
 ) -> Column:
     if roster.grade_column is None:
         number = canvas_column(roster.table.header, assignment, course)
@@ -124,7 +124,9 @@ def _column(
         scale += ". The template gives no maximum, so check that Canvas has the same"
     elif theirs != ours:
         scale = f"scaled from {ours:g} points to {theirs:g}"
-    outcome.notes.append(f"{assignment} is in the column {roster.table.header[number]!r}, {scale}.")
+    briefing.notes.append(
+        f"{assignment} is in the column {roster.table.header[number]!r}, {scale}."
+    )
     return Column(number, theirs or ours, "," if re.search(r",\d+$", written) else ".")
 
 

@@ -240,3 +240,14 @@ def test_mistakes_say_what_to_do(staff, arguments, advice):
 def test_the_wrong_folder_says_where_to_go(staff):
     course, staff.root = staff.root, staff.exercises
     assert f"cd '{course}'" in staff.run("report", "ps1", expect=2)
+
+
+def test_a_mistyped_folder_does_not_become_a_student(staff):
+    roster = "id,name,email\nann-sample,Ann Sample,a@x.test\nbo-sample,Bo Sample,b@x.test"
+    staff.collect({"ann-sample/ps1.ipynb": b"1"}, roster)
+    output = staff.collect({"bo-sampel/ps1.ipynb": b"2", "visitor/ps1.ipynb": b"3"}, expect=1)
+    assert "bo-sampel: Not collected. No student has this id. Did you mean bo-sample?" in output
+    assert "New to the course: visitor." in output
+    assert list(staff.marks()) == ["ann-sample", "bo-sample", "visitor"]
+    staff.collect({"bo-sampel/ps1.ipynb": b"2"}, f"{roster}\nbo-sampel,Bo Sampel,c@x.test")
+    assert "bo-sampel" in staff.submitted()

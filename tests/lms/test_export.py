@@ -1,5 +1,6 @@
 import zipfile
 
+import nbformat
 import pytest
 
 from tests.lms.samples import canvas_gradebook, moodle_worksheet, table
@@ -94,6 +95,43 @@ def test_feedback_for_work_that_bypassed_the_lms_is_pointed_out(graded):
             "bo/ps1-feedback.html",
         ]
     assert "(bo): Their work did not come through the LMS" in output
+
+
+def test_feedback_links_only_to_a_book_that_students_can_open(graded):
+    def page():
+        graded.run("export", "--feedback", "out.zip", expect=1)
+        with zipfile.ZipFile(graded.root / "out.zip") as pages:
+            return pages.read("bo/ps1-feedback.html").decode()
+
+    assert "href" not in page() and "Reread <i>Sums</i>" in page()
+    graded.settings('book.url = "https://example.edu/lr/"')
+    assert '<a href="https://example.edu/lr/book/sums.html#adding">Sums</a>' in page()
+
+
+def test_a_written_question_has_the_notebooks_heading(graded):
+    source = graded.exercises / "source/ps1/ps1.ipynb"
+    notebook = nbformat.read(source, 4)
+    notebook.cells.insert(-1, nbformat.v4.new_markdown_cell("## 3. Why a < b (2 points)\nSay."))
+    nbformat.write(notebook, source)
+    graded.run("grade", "ps1", "--unconfined", "--jobs", 1, expect=1)
+    page = (graded.exercises / "feedback/bo/ps1/ps1.html").read_text()
+    assert '<th scope="row">3. Why a &lt; b</th>' in page
+    assert '<th scope="row"><code>add</code></th>' in page
+
+
+def test_work_that_escapes_the_late_policy_is_named(graded):
+    graded.settings('late.percent_per_day = 10\nassignments.ps1.due = "2027-02-05 23:59 UTC"')
+    sent = graded.submitted()["ann"]["ps1.ipynb"]
+    graded.collect({"sampleann_1_9_ps1.ipynb": sent}, canvas_gradebook(CLASS[:1]))
+    output = graded.run("export", "--output", "out.csv", expect=1)
+    assert "no late penalty for 1 submission that Canvas does not mark late" in output
+    assert "no time is recorded for 3 submissions (bo, cy, di)" in output
+
+
+def test_rare_causes_are_listed_last(graded):
+    graded.collect({"bo/ps1.ipynb": graded.submitted()["bo"]["ps1.ipynb"]}, "id,name\nbo,B\nzo,Z")
+    lines = graded.run("export", "--output", "out.csv", expect=1).splitlines()
+    assert ["(missing)" in line for line in lines[-4:]] == [True, True, False, False]
 
 
 def test_canvas_without_a_template(graded):
