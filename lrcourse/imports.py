@@ -1,6 +1,7 @@
 """Keep slow, unused imports out of the processes that read notebooks and marks."""
 
 import sys
+from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
 
@@ -10,6 +11,7 @@ def skip_uri_grammar() -> None:
 
 
 def skip_nbgrader_server() -> None:
-    """nbgrader's `__init__` does nothing but load Jupyter's server, which is slow."""
+    """nbgrader's `__init__` does little but load Jupyter's server, which is slow."""
     if "nbgrader" not in sys.modules and (spec := find_spec("nbgrader")):
-        sys.modules["nbgrader"] = module_from_spec(spec)
+        package = sys.modules["nbgrader"] = module_from_spec(spec)
+        vars(package)["__version__"] = import_module("nbgrader._version").__version__
