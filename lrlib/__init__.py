@@ -1,6 +1,6 @@
 """Logistic regression and Naive Bayes, in two layers.
 
-The plain functions read like the lecture and need only NumPy. The estimators follow
+The plain functions read like the book and need only NumPy. The estimators follow
 scikit-learn's convention, check their input and are built for speed.
 """
 

@@ -1,4 +1,4 @@
-"""The lecture's three ways to minimise J(w) = L(w) + λ wᵀw, each recording its path.
+"""Three ways to minimise J(w) = L(w) + λ wᵀw, each recording its path.
 
 X is (n, d) and y is (n,) with labels −1 and +1. Each starts from w = 0 unless given a `start`.
 These take the data as it comes, so that you can watch them struggle. `LogisticRegression` is the
@@ -86,7 +86,7 @@ def newton(
 
 
 def backtrack(w: Array, direction: Array, X: Matrix, y: Array, lam: float) -> float:
-    """The first η of 1, ½, ¼, … with J(w + ηp) ≤ J(w) + 10⁻⁴ η pᵀ∇J(w), for the direction p."""
+    """The first η of 1, ½, ¼, … with J(w + ηs) ≤ J(w) + 10⁻⁴ η sᵀ∇J(w), for the direction s."""
     # The allowance stops rounding error in J from refusing the last, tiny steps.
     ceiling = map_loss(w, X, y, lam) * (1 + 1e-13)
     slope = direction @ map_gradient(w, X, y, lam)

@@ -20,7 +20,7 @@ class GaussianNB(NaiveBayes):
     """Naive Bayes for measurements: in class k, x[α] is N(μₖ[α], vₖ[α]).
 
     With a shared variance the score is linear in x. Otherwise it is linear in `expand(X)`, which is
-    [u, u²] for u = x − `centre_`. A feature that was constant in training is ignored.
+    [x − c, (x − c)²], c = `centre_`. A feature that was constant in training is ignored.
 
     Parameters
     ----------

@@ -14,11 +14,12 @@ from lrlib.solvers.preconditioners import (
     from_variances,
     sample_size,
 )
-from lrlib.solvers.problem import Point, Problem
+from lrlib.solvers.problem import Point, Problem, Rough
 from lrlib.solvers.separation import refuse_complete_separation
 
 MEMORY = 10
 TOLERANCE = 3e-9  # of the estimated gap to the least J, relative to J
+SETTLED = 3e-3  # a step gains this share of J once the scores have nearly stopped moving
 CERTAIN_GAP = 1e-6
 LARGEST_ROUGH_COPY = 1 << 25  # entries
 
@@ -28,7 +29,7 @@ def lbfgs(problem: Problem, V: Array, max_steps: int) -> tuple[Point, bool]:
     design, guide, history = problem.design, Guide(problem), History(V.size)
     is_short = problem.loss.n_rows == 1 and guide.price <= 4
     if not is_short and not design.is_sparse and design.entries <= LARGEST_ROUGH_COPY:
-        problem.rough_copy = design.in_single_precision()
+        problem.rough = Rough(design.in_single_precision())
     point = measured = problem.record(problem.at(V))
     gains: list[float] = []
     is_done = False
@@ -36,6 +37,8 @@ def lbfgs(problem: Problem, V: Array, max_steps: int) -> tuple[Point, bool]:
         is_quick = len(gains) > 2 and gains[-1] < gains[0] * 0.25 ** (len(gains) - 1)
         if not is_quick:
             guide.refresh(count, point)
+            if count % 8 == 7 and gains[-1] < SETTLED * point.objective:
+                problem.leave_out_settled(point)
         if guide.covariance and not guide.covariance.is_reliable:
             break  # Newton's method deals with columns that nearly coincide
         direction = -history.times_inverse_hessian(point.gradient, guide.precondition)
@@ -46,8 +49,9 @@ def lbfgs(problem: Problem, V: Array, max_steps: int) -> tuple[Point, bool]:
         is_close = _gap(gains) <= TOLERANCE * point.objective and (
             problem.is_level(point) if guide.covariance else is_certainly_close(problem, point)
         )
-        is_exact = point is measured and problem.rough_copy is None
+        is_exact = point is measured and problem.rough is None
         is_easy = is_quick and guide.covariance is not None and guide.covariance.suits_float32
+        is_easy &= problem.rough is None or problem.rough.rows is None
         if is_done := is_close and (is_exact or is_easy):
             break
         if is_done := is_easy and _is_one_step_away(gains, point) and problem.is_level(point):
@@ -62,10 +66,10 @@ def lbfgs(problem: Problem, V: Array, max_steps: int) -> tuple[Point, bool]:
         elif is_exact:
             break
         else:  # the short cuts have done what they can, and float64 has the last word
-            problem.rough_copy = None
+            problem.rough = None
             point = measured = problem.at(point.V)
             problem.objectives[-1] = point.objective
-    problem.rough_copy = None
+    problem.rough = None
     return point, is_done
 
 
@@ -91,8 +95,13 @@ def _best_on_the_line(start: Point, end: Point) -> Point:
     if not abs(slope_left) < 0.7 or start.objective > 1.01 * end.objective:
         return end
     further = slope_left / (1 - slope_left)
-    gradient = end.gradient + further * (end.gradient - start.gradient)
-    scores = end.scores + further * (end.scores - start.scores)
+
+    def extended(first: Array, second: Array) -> Array:
+        result = second - first
+        result *= further
+        return np.add(result, second, out=result)
+
+    gradient, scores = extended(start.gradient, end.gradient), extended(start.scores, end.scores)
     return Point(end.V + further * step, end.objective, gradient, scores)
 
 

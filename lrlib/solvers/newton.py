@@ -1,10 +1,11 @@
 """Newton's method, and the change of basis that keeps it exact when columns nearly coincide."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from lrlib.arrays import Array
 from lrlib.solvers.problem import Point, Problem
@@ -16,6 +17,7 @@ TOLERANCE_FOR_THE_MLE = 1e-14  # with no penalty, J can be very flat
 WORST_CONDITION = 1e11
 # SciPy's BLAS has threads of its own which, once woken, fight NumPy's for the cores.
 LARGEST_UNTHREADED = 100
+LARGEST_INVERTED = 400
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,17 @@ class Inverse:
 
     def times(self, G: Array) -> Array:
         """H⁻¹ times a vector, or times each row of a matrix."""
-        if G.ndim == 2 and G.shape[1] > LARGEST_UNTHREADED:
+        if not G.size:
+            return G
+        if G.ndim == 1:  # for one vector, two triangular solves beat LAPACK's routine
+            return blas.dtrsv(self._factor, blas.dtrsv(self._factor, G, trans=1))
+        if len(G) == 1 or G.shape[1] > LARGEST_INVERTED:
             return np.array([self.times(row) for row in G])
-        return lapack.dpotrs(self._factor, G.T)[0].T if G.size else G
+        return G @ self._inverse_factor @ self._inverse_factor.T
+
+    @cached_property
+    def _inverse_factor(self) -> Array:
+        return np.linalg.inv(np.triu(self._factor))
 
     def _look_closely(self, H: Array) -> None:
         units = np.sqrt(np.maximum(H.diagonal(), 1e-300))

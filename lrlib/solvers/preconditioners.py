@@ -60,9 +60,10 @@ def from_covariance(problem: Problem, point: Point) -> Inverse:
         # A rare feature may be missing from the sample, and must not look free to move.
         H[np.diag_indices_from(H)] += (H.diagonal() < 1e-6 * weights.mean()) * weights.sum()
         return Inverse(problem.add_penalty(H))
-    if (copy := problem.rough_copy) is not None:
-        blocks = row_blocks(copy, max(4 * NUMBERS_IN_A_BLOCK, design.width**2))
-        H = reduce(np.add, (gram(copy[which], curvature[which]).astype(float) for which in blocks))
+    if rough := problem.rough:
+        blocks = row_blocks(rough.A, max(4 * NUMBERS_IN_A_BLOCK, design.width**2))
+        parts = (gram(rough.A[b], curvature[rough.examples(b)]).astype(float) for b in blocks)
+        H = reduce(np.add, parts)
         if (inverse := Inverse(problem.add_penalty(H))).suits_float32:
             return inverse
     return Inverse(problem.covariance(curvature))
@@ -130,12 +131,13 @@ def _heavy_rows(problem: Problem, curvature: Array) -> Array:
 
 def _column_sums(problem: Problem, weights: Array) -> Array:
     """The weighted sums of each feature's column of the design, and of its squares."""
-    design, copy = problem.design, problem.rough_copy
+    design, rough = problem.design, problem.rough
     if design.is_sparse and design.is_tame and not design.centre.any():
         sums, squares = design.columns @ weights, design.squared_columns @ weights
         return np.array([sums / design.scale, squares / design.scale**2])
     totals = np.zeros((2, design.width))
-    for which, A in design.blocks() if copy is None else ((w, copy[w]) for w in row_blocks(copy)):
+    blocks = [(rough.examples(b), rough.A[b]) for b in row_blocks(rough.A)] if rough else None
+    for which, A in blocks or design.blocks():
         totals += [weights[which].astype(A.dtype) @ part for part in (A, A * A)]
     return totals[:, : design.d]
 

@@ -9,12 +9,14 @@ from scipy import sparse
 from scipy.optimize import brentq
 
 from lrlib.arrays import Array, Matrix
+from lrlib.blocks import row_blocks
 from lrlib.errors import require_finite
 from lrlib.solvers.design import Design
 from lrlib.solvers.losses import BinaryLoss, SoftmaxLoss
 
 LARGEST_TRACED_MODEL = 2000  # weights
 MAX_TRIALS = 12
+NEGLIGIBLE_PULL = 2e-9  # relative to J
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,18 @@ class Point:
     objective: float
     gradient: Array
     scores: Array
+
+
+@dataclass(frozen=True)
+class Rough:
+    """The design in float32, perhaps only for the examples that still matter."""
+
+    A: Array
+    rows: Array | None = None
+    other_scores: Array | None = None  # as they were when those examples were left out
+
+    def examples(self, which: slice) -> slice | Array:
+        return which if self.rows is None else self.rows[which]
 
 
 class Problem:
@@ -41,7 +55,7 @@ class Problem:
         self.penalty = np.zeros(self.design.width)  # the second derivative, for each column
         self.penalty[: self.design.d] = 2 * (np.sqrt(lam) / self.design.scale) ** 2
         self.size = self.loss.n_rows * self.design.width
-        self.rough_copy: Matrix = None  # the design in float32, while that is precise enough
+        self.rough: Rough | None = None  # while that is precise enough
         self.objectives: list[float] = []
         self.iterates: list[Array] = []  # before any change of basis
 
@@ -54,18 +68,34 @@ class Problem:
         return V
 
     def at(self, V: Array) -> Point:
+        rough, losses = self.rough, []
         scores = np.empty((len(V), self.design.n))
-        losses = []
+        if rough and rough.other_scores is not None:
+            scores[:] = rough.other_scores
 
-        def slopes(Z: Array, which: slice) -> Array:
+        def slopes(Z: Array, block: slice) -> Array:
+            which = rough.examples(block) if rough else block
             scores[:, which] = Z
             loss, slope = self.loss.with_slopes(Z, which)
             losses.append(self.weighted(loss, which).sum())
             return self.weighted(slope, which)
 
-        gradient = self.design.sweep(V, slopes, self.rough_copy)
+        gradient = self.design.sweep(V, slopes, rough.A if rough else None)
         pull = self.penalty_gradient(V)
         return Point(V, sum(losses) + np.vdot(V, pull) / 2, gradient + pull, scores)
+
+    def leave_out_settled(self, point: Point) -> None:
+        """Nearly separable data has many examples so well fitted that they pull on nothing."""
+        # With more classes, they come back into play too often.
+        if self.lam and len(point.V) == 1 and self.rough and self.rough.rows is None:
+            _, slopes = self.loss.with_slopes(point.scores, slice(None))
+            pulls = self.weighted(np.abs(slopes[0]))
+            rows = np.flatnonzero(pulls > NEGLIGIBLE_PULL * point.objective)
+            if 0 < len(rows) < 0.8 * self.design.n:
+                kept = self.rough.A[: len(rows)]
+                for block in row_blocks(kept):
+                    kept[block] = self.rough.A[rows[block]]
+                self.rough = Rough(kept, rows, point.scores)
 
     def weighted(self, values: Array, which: slice | Array = slice(None)) -> Array:
         return values if self.weights is None else values * self.weights[which]
@@ -115,7 +145,7 @@ class Problem:
     def line_search(self, point: Point, direction: Array, step: float = 1.0) -> Point | None:
         """A better point along a descent direction, or None if rounding hides every gain."""
         slope = float(np.vdot(point.gradient, direction))
-        noise = abs(point.objective) * (1e-12 if self.rough_copy is None else 1e-6)
+        noise = abs(point.objective) * (1e-6 if self.rough else 1e-12)
         for _ in range(MAX_TRIALS):
             trial = self.at(point.V + step * direction)
             gain, end_slope = point.objective - trial.objective, np.vdot(trial.gradient, direction)

@@ -14,6 +14,7 @@ from statsmodels.discrete.tests.results.results_discrete import Anes, Spector
 import lrlib
 from lrlib import ConvergenceError, LogisticRegression, SeparationError
 from lrlib.solvers import first_order
+from lrlib.solvers.problem import Problem
 
 x = np.repeat([0.0, 1.0], 4)[:, None]
 y = np.array([0, 0, 0, 1, 0, 1, 1, 1])
@@ -225,6 +226,23 @@ def test_large_problems_reach_the_minimum(n, d, classes, lam, layout, fit_interc
     fits = [LogisticRegression(lam, fit_intercept, s).fit(X, labels) for s in ("auto", "newton")]
     quick, exact = (objective(model, X, labels, lam) for model in fits)
     assert abs(quick - exact) < 1e-8 * exact
+
+
+def test_leaving_out_settled_examples_changes_nothing(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(2000, 900))
+    labels = X.sum(axis=1) + np.random.default_rng(1).logistic(scale=15, size=2000) > 0
+    rows_in_use, at = set(), Problem.at
+
+    def watched(problem, V):
+        rows_in_use.add(len(problem.rough.A) if problem.rough else len(X))
+        return at(problem, V)
+
+    monkeypatch.setattr(Problem, "at", watched)
+    model = LogisticRegression(lam=0.1).fit(X, labels)
+    assert min(rows_in_use) < 1600
+    peer = linear_model.LogisticRegression(C=5, solver="newton-cholesky", tol=1e-10).fit(X, labels)
+    ours, least = (objective(fit, X, labels.astype(int), 0.1) for fit in (model, peer))
+    assert ours <= least * (1 + 1e-8)
 
 
 def test_a_signal_hidden_in_the_difference_of_two_columns():
