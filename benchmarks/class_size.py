@@ -9,12 +9,9 @@ here, so one notebook is graded and its outcome is stored for everyone.
 import csv
 import io
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -22,6 +19,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from commands import seconds
 from nbgrader.api import Grade
 from sqlalchemy import update
 
@@ -98,26 +96,21 @@ def spoil(test: TestResult) -> TestResult:
     return TestResult(score=test.points * random.choice((0, 0.5)), points=test.points, notes=[note])
 
 
-def seconds(course: Course, command: str) -> str:
-    start = time.perf_counter()
-    arguments = [sys.executable, "-m", "lrcourse", *command.split()]
-    process = subprocess.Popen(arguments, cwd=course.root, stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return f"{time.perf_counter() - start:.1f} s ({used.ru_utime + used.ru_stime:.1f} s of CPU)"
+def timed(course: Course, command: str) -> str:
+    return f"{seconds(course.root, '-m', 'lrcourse', *command.split()):.1f}"
 
 
 def measure(course: Course, students: int) -> dict[str, str]:
     copy_course(course.root)
     (course.exercises / "course.toml").write_text(SETTINGS)
     write_download(course, students)
-    times = {"`collect`": seconds(course, COLLECT)}
+    times = {"`collect`": timed(course, COLLECT)}
     grade(course, ASSIGNMENT, Workforce(grading_once, at_once=1))
     with open_gradebook(course) as gradebook:
         marked = {"manual_score": 1, "needs_manual_grade": False}
         gradebook.db.execute(update(Grade).where(Grade.needs_manual_grade).values(marked))
         gradebook.db.commit()
-    return times | {name: seconds(course, command) for name, command in AFTER_GRADING.items()}
+    return times | {name: timed(course, command) for name, command in AFTER_GRADING.items()}
 
 
 def main() -> None:
@@ -127,7 +120,7 @@ def main() -> None:
     for students in sizes:
         with tempfile.TemporaryDirectory() as folder:
             columns.append(measure(Course(Path(folder)), students))
-    print("| Command |", " | ".join(f"{size:,} students" for size in sizes), "|")
+    print("| Command |", " | ".join(f"{size:,} students (s)" for size in sizes), "|")
     print("|---" * (len(sizes) + 1) + "|")
     for command in columns[0]:
         print(f"| {command} |", " | ".join(column[command] for column in columns), "|")
