@@ -30,6 +30,7 @@ class Origin(BaseModel):
     as_written: str = ""  # a typed time without a zone, which must not be passed off as UTC
     zone: str = ""  # the course's, when the time was read
     late: bool = False
+    listed_at: str = ""  # the roster's time as written, to notice a later hand-in at export
 
     @property
     def timestamp(self) -> str | None:

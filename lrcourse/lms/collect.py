@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import ExitStack
 from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import NamedTuple
 
 from lrcourse.briefing import Briefing
 from lrcourse.course import Course
@@ -17,6 +18,14 @@ from lrcourse.lms.identity import Lms, Person, Register
 from lrcourse.lms.roster import Roster, read_roster, submission_time
 from lrcourse.results import TIMESTAMP_FILE
 from lrcourse.students import known_students, save_students
+
+
+class RosterTime(NamedTuple):
+    text: str
+    moment: datetime | None
+
+
+NO_TIME = RosterTime("", None)
 
 
 def collect(course: Course, assignment: str, path: Path, roster: Path | None = None) -> Briefing:
@@ -40,7 +49,7 @@ def collect(course: Course, assignment: str, path: Path, roster: Path | None = N
         time_of = {ids[person]: time for person, time in times.items() if person in ids}
         zone = course.settings.time_zone
         tally = Counter(
-            _place(Attempts(course, id, assignment), sent, time_of.get(id), zone, briefing)
+            _place(Attempts(course, id, assignment), sent, time_of.get(id, NO_TIME), zone, briefing)
             for sent in download.sent
             if (id := ids.get(sent.person))
         )
@@ -61,20 +70,18 @@ def collect(course: Course, assignment: str, path: Path, roster: Path | None = N
 
 def _times(
     course: Course, assignment: str, roster: Roster | None, briefing: Briefing
-) -> dict[Person, datetime]:
+) -> dict[Person, RosterTime]:
     settings = course.settings
-    if roster is None or roster.time_column is None:
-        return {}
+    written = {person: roster.time_text(row) for person, row in roster.people} if roster else {}
     times = {}
-    for person, row in roster.people:
+    for person, text in written.items():
         try:
-            if time := submission_time(row[roster.time_column].strip(), settings.time_zone):
-                times[person] = time
+            times[person] = RosterTime(text, submission_time(text, settings.time_zone))
         except ValueError as error:
             if settings.of(assignment).due:
                 raise CourseError(f"In the roster's row for {str(person)!r}: {error}") from None
             briefing.notes.append(f"No times were recorded, as only a due date needs them: {error}")
-            return {}
+            return {person: RosterTime(text, None) for person, text in written.items()}
     return times
 
 
@@ -128,13 +135,13 @@ def _enrol(
 
 
 def _place(
-    attempts: Attempts, sent: Sent, time: datetime | None, zone: tzinfo | None, briefing: Briefing
+    attempts: Attempts, sent: Sent, listed: RosterTime, zone: tzinfo | None, briefing: Briefing
 ) -> Placed | None:
     who = str(sent.person)
     unpacked = Unpacked(sent.entries)
     briefing.problems += [(who, cause) for cause in unpacked.left_out]
     files = _without_timestamp(unpacked.files)
-    as_written = ""
+    time, as_written = listed.moment, ""
     if sent.timestamp and not time:
         written = sent.timestamp.read()
         try:
@@ -154,6 +161,7 @@ def _place(
         as_written=as_written,
         zone=str(zone),
         late=sent.late,
+        listed_at=listed.text,
     )
     try:
         for entry in reversed(sent.superseded):

@@ -47,7 +47,7 @@ def _reply(
 
 def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:  # pages are mostly plots, which barely compress
+    with zipfile.ZipFile(content, "w") as archive:  # compressing is slow, and saves only a third
         for name, file in files:
             archive.writestr(name, file)
     return content.getvalue()

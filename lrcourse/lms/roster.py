@@ -32,6 +32,11 @@ class Roster:
     maximum_column: int | None = None
     points_row: Row | None = None  # Canvas's
 
+    def time_text(self, row: Row) -> str:
+        """When the row says that work came in. Empty if it says nothing."""
+        text = cell(row, self.time_column)
+        return "" if text == "-" else text
+
     def everyone(self) -> list[Person]:
         return list(dict.fromkeys(person for person, _ in self.people))
 
@@ -59,7 +64,7 @@ def read_roster(path: Path) -> Roster:
 
 def submission_time(text: str, zone: tzinfo | None) -> datetime | None:
     """The time in a roster's cell, whose month may be in Moodle's language. Raises ValueError."""
-    if text in ("", "-"):
+    if not text:
         return None
     if spelt := re.search(
         r"(\d+)\.? (?:de |d['’])?([^\W\d]+) (?:de )?(\d{4})\D*(\d+:\d\d.*)", text

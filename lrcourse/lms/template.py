@@ -1,13 +1,16 @@
 """Filling marks into Canvas's gradebook or Moodle's worksheet, and changing nothing else."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 
 from lrcourse.briefing import Briefing
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
+from lrcourse.lms.attempts import read_origin
 from lrcourse.lms.identity import Lms, Register
-from lrcourse.lms.roster import Roster
+from lrcourse.lms.roster import Roster, submission_time
 from lrcourse.lms.table import Row, as_text, cell, read_number, title_key
 from lrcourse.marks import Status, StudentMarks
 from lrcourse.wording import number_text
@@ -56,6 +59,9 @@ def fill(
             briefing.problems.append((who, f"Left as it was. {matches.unclear[person]}"))
         elif roster.lms is Lms.CANVAS and present.upper() in CANVAS_WORDS:
             briefing.notes.append(f"{who} is {CANVAS_WORDS[present.upper()]} in Canvas: left so.")
+        elif roster.lms is Lms.MOODLE and _has_newer_work(course, assignment, marks, roster, row):
+            cause = "Left as it was: Moodle has work that is not collected. Download it again."
+            briefing.problems.append((who, cause))
         elif missing and missing_as_zero and not present and (marks or not rowless):
             # A stranger's row may belong to work that has no row, and then gets no 0.
             briefing.notes.append(f"{who} handed nothing in, and gets 0.")
@@ -94,6 +100,22 @@ def defuse_names(roster: Roster) -> None:
     for _, row in roster.people:
         for column in columns:
             row[column] = as_text(row[column])
+
+
+def _has_newer_work(
+    course: Course, assignment: str, marks: StudentMarks | None, worksheet: Roster, row: Row
+) -> bool:
+    """Whether the student has handed in since the download that was collected."""
+    now = worksheet.time_text(row)
+    if marks is None or marks.status is Status.MISSING:
+        status = cell(row, worksheet.table.column("Status"))
+        return bool(now) and not status.lower().startswith(("no submission", "draft"))
+    origin = read_origin(course.submitted(marks.id, assignment))
+    if origin and origin.lms is Lms.MOODLE and origin.listed_at != now:
+        with suppress(ValueError):  # a spreadsheet has rewritten the times
+            then, latest = submission_time(origin.listed_at, UTC), submission_time(now, UTC)
+            return bool(then and latest and latest > then)
+    return False
 
 
 def _require_own_worksheet(roster: Roster, register: Register, assignment: str) -> None:

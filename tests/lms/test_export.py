@@ -3,7 +3,7 @@ import zipfile
 import nbformat
 import pytest
 
-from tests.lms.samples import canvas_gradebook, moodle_worksheet, table
+from tests.lms.samples import canvas_gradebook, moodle_file, moodle_worksheet, table
 
 CLASS = [("Sample, Ann", 1, "ann"), ("Sample, Bo", 2, "bo"), ("+Cy", 3, "cy", "4.00")]
 WORKSHEET = [(7, "Bo Sample", "bo@x.test", "-"), (8, "Ann Sample", "ann@x.test", "-")]
@@ -83,6 +83,26 @@ def test_moodle_worksheet(graded, translated):
     assert "Moodle takes 100 at most" in filled(graded, template)
     template[1][4], template[2][4] = "65", "100"
     assert graded.rows("out.csv") == template
+
+
+def test_no_mark_or_zero_for_those_who_handed_in_after_the_download(graded):
+    def worksheet(bos, anns, eds):
+        rows = [(7, "Bo", bos), (8, "Ann", anns), (9, "Ed", eds)]
+        return moodle_worksheet([(n, f"{who} Sample", f"{who}@x.test", t) for n, who, t in rows])
+
+    sent = graded.submitted()
+    files = {
+        moodle_file(f"{who} Sample", n): sent[who.lower()]["ps1.ipynb"]
+        for n, who in ((7, "Bo"), (8, "Ann"))
+    }
+    before, after = "Friday, 5 February 2027, 9:00 PM", "Saturday, 6 February 2027, 8:00 AM"
+    graded.collect(files, worksheet(before, before, "-"))
+    later = worksheet(after, "2027-02-05 21:00", after)
+    assert filled(graded, later, "--missing-as-zero").count("work that is not collected") == 2
+    assert [row[4] for row in graded.rows("out.csv")[1:]] == ["", "10", ""]
+    graded.collect(files, later)  # Bo had only saved the same work again
+    filled(graded, later)
+    assert graded.rows("out.csv")[1][4] == "6.5"
 
 
 def test_feedback_for_work_that_bypassed_the_lms_is_pointed_out(graded):
