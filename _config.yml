@@ -46,6 +46,8 @@ sphinx:
     math_eqref_format: "({number})"
     autodoc_member_order: bysource
     autodoc_typehints: none
+    toc_object_entries_show_parents: hide
+    napoleon_custom_sections: [[Attributes, params_style]]
     default_role: literal
 
     html_static_path: [book/_static]
@@ -80,11 +82,13 @@ sphinx:
       papersize: a4paper
       extraclassoptions: openany,oneside
       printindex: ""
-      figure_align: H
+      figure_align: "!htb"
       pxunit: 0.55bp
       preamble: |
         \setmonofont{DejaVuSansMono}[Extension=.ttf, Path=./, Scale=0.85, BoldFont=*-Bold,
           ItalicFont=*-Oblique, BoldItalicFont=*-BoldOblique]
-        \AddToHook{env/sphinxadmonition/before}{\needspace{6\baselineskip}}
-        \AddToHook{cmd/section/before}{\needspace{12\baselineskip}}
+        \AddToHook{env/sphinxadmonition/before}{\Needspace{7\baselineskip}}
+        \AddToHook{cmd/section/before}{\Needspace{12\baselineskip}}
+        \AddToHook{env/sphinxthebibliography/before}{\begingroup\let\clearpage\relax\let\chapter\section}
+        \AddToHook{env/sphinxthebibliography/after}{\endgroup}
       tableofcontents: '\sphinxtableofcontents\chapter*{Preface}\markboth{Preface}{Preface}'

@@ -2,10 +2,11 @@
 
 // A formula or listing that is wider than the screen scrolls, so the keyboard must reach it.
 const scrolling = new ResizeObserver((entries) => {
-  for (const { target: box } of entries) {
-    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  const wide = entries.map(({ target: box }) => box.scrollWidth > box.clientWidth);
+  entries.forEach(({ target: box }, i) => {
+    if (wide[i]) box.tabIndex = 0;
     else box.removeAttribute("tabindex");
-  }
+  });
 });
 window.addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;

@@ -9,6 +9,7 @@ from lrcourse.course import Course
 from lrcourse.errors import CourseError
 from lrcourse.files import files_under
 from lrcourse.site.library import library_files
+from lrcourse.staff_only import is_staff_only
 
 READERS_DOWNLOAD = "downloads/chapters.zip"
 READERS_NEED = ("numpy>=2.0", "scipy>=1.13", "scikit-learn>=1.6", "matplotlib>=3.9", "jupyterlab")
@@ -16,12 +17,15 @@ READ_ME = """\
 The book's chapters as notebooks, with lrlib and its data. In this folder, with Python 3.11 or
 newer, run:
 
+    python3 -m venv .venv
+    source .venv/bin/activate
     python -m pip install -r requirements.txt
     python -m jupyterlab
 
+On Windows, the first two lines are `py -m venv .venv` and `.venv\\Scripts\\activate`.
+
 Open a chapter and choose Run > Run All Cells. Keep the notebooks beside the folder lrlib.
 """
-STAFF_ONLY_MARKS = (b"BEGIN SOLUTION", b"BEGIN HIDDEN TESTS")
 
 
 def assignment_downloads(course: Course, releases: Path | None) -> dict[str, bytes]:
@@ -31,7 +35,7 @@ def assignment_downloads(course: Course, releases: Path | None) -> dict[str, byt
         folder = releases / assignment if releases else course.release(assignment)
         files = {name: path.read_bytes() for name, path in files_under(folder).items()}
         for name, content in files.items():
-            if any(mark in content for mark in STAFF_ONLY_MARKS):
+            if is_staff_only(content):
                 raise CourseError(
                     f"{folder / name} holds a solution or a hidden test, so it cannot go on the "
                     f"site. Delete it, and run `lrcourse release {assignment}`."

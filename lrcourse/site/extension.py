@@ -56,7 +56,12 @@ def adapt_to_paper(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         proof.replace_self([*proof[0].children, end])
     for solution in list(doctree.findall(solution_node)):
         heading = nodes.paragraph("", "", nodes.strong("", "Solution"))
-        solution.replace_self([heading, *solution[-1].children])
+        room = nodes.raw("", r"\Needspace{4\baselineskip}", format="latex")
+        solution.replace_self([room, heading, *solution[-1].children])
+    # An empty paragraph would double the height of its row.
+    for entry in doctree.findall(nodes.entry):
+        if not entry.astext() and not entry.next_node(nodes.image):
+            entry.clear()
     # TeX would print ?? for the number of an exercise in another chapter.
     for reference in list(doctree.findall(addnodes.number_reference)):
         if reference.astext().startswith("Exercise") and "refuri" in reference:
@@ -81,6 +86,13 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
         shutil.copy(source / Path(app.config.mathjax_path).name, target)
 
 
+def drop_icon_script(app: Sphinx, error: Exception | None) -> None:
+    """The theme loads its icons twice: as a font, which is enough, and as 1.5 MB of script."""
+    if app.builder.format == "html" and not error:
+        for path in app.outdir.glob("_static/scripts/fontawesome.js*"):
+            path.write_bytes(b"")
+
+
 def setup(app: Sphinx) -> None:
     app.setup_extension("lrcourse.site.self_check")
     app.setup_extension("lrcourse.site.templates")
@@ -92,3 +104,4 @@ def setup(app: Sphinx) -> None:
     app.connect("doctree-resolved", adapt_to_paper)
     app.connect("doctree-resolved", require_alt_text)
     app.connect("build-finished", copy_mathjax)
+    app.connect("build-finished", drop_icon_script)

@@ -1,6 +1,6 @@
 """Figures of Gaussian Naive Bayes, telling adults (+1) from children (−1).
 
-X holds heights in cm in its first column, and weights in kg in its second.
+X holds heights in cm in its first column, and body masses in kg in its second.
 """
 
 import numpy as np
@@ -20,14 +20,14 @@ from lrlib.plots.interactive import Interactive, Slider
 from lrlib.plots.style import GREY, INK, NEGATIVE, POSITIVE, BookFigure, figure
 
 HEIGHTS = np.linspace(75, 215, 141)
-WEIGHTS = np.linspace(0, 180, 61)
+MASSES = np.linspace(0, 180, 61)
 HEIGHT_AXIS = {"xlim": (HEIGHTS[0], HEIGHTS[-1]), "xlabel": "height (cm)"}
 # Name, colour, marker and dashes of each label.
 CLASSES = {+1: ("adults", POSITIVE, "^", "-"), -1: ("children", NEGATIVE, "o", "--")}
 
 
 def people(X: Array, y: Array) -> BookFigure:
-    """Everyone's height and weight."""
+    """Everyone's height and body mass."""
     canvas, axes = figure()
     _scatter(axes, X, y, opacity=0.3)
     axes.legend(loc="upper left")
@@ -101,17 +101,17 @@ def parting_variances(X: Array, y: Array) -> Interactive:
     """The boundary, as each class's variances move from the pooled ones to its own."""
     mu_pos, mu_neg, own_pos, own_neg, prior_pos = fit_gaussian_nb_per_class(X, y)
     pooled = fit_gaussian_nb(X, y)[2]
-    grid = np.stack(np.meshgrid(HEIGHTS, WEIGHTS), axis=-1)
-    slice_row = int(np.abs(WEIGHTS - X[:, 1].mean()).argmin())
+    grid = np.stack(np.meshgrid(HEIGHTS, MASSES), axis=-1)
+    slice_row = int(np.abs(MASSES - X[:, 1].mean()).argmin())
 
     canvas, (top, bottom) = figure(2, height=5.4, height_ratios=[2, 1], sharex=True)
     _scatter(top, X, y, opacity=0.1)
-    top.axhline(WEIGHTS[slice_row], color=GREY, linestyle=":", linewidth=1)
+    top.axhline(MASSES[slice_row], color=GREY, linestyle=":", linewidth=1)
     top.plot([], [], color=INK, label="boundary")
     top.set(xlabel="")
     top.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0)
     bottom.axhline(0, color=GREY, linewidth=1)
-    bottom.set(**HEIGHT_AXIS, ylim=(-12, 9), ylabel=f"score at {WEIGHTS[slice_row]:.0f} kg")
+    bottom.set(**HEIGHT_AXIS, ylim=(-12, 9), ylabel=f"score at {MASSES[slice_row]:.0f} kg")
 
     def draw(parted: float) -> str:
         var_pos = pooled * (own_pos / pooled) ** parted
@@ -123,7 +123,7 @@ def parting_variances(X: Array, y: Array) -> Interactive:
             top.add_patch(outline).set_linestyle(dashes)
         q, w, b = gaussian_to_quadratic(mu_pos, mu_neg, var_pos, var_neg, prior_pos)
         score = grid**2 @ q + grid @ w + b
-        top.contour(HEIGHTS, WEIGHTS, score, levels=[0], colors=INK, linewidths=2)
+        top.contour(HEIGHTS, MASSES, score, levels=[0], colors=INK, linewidths=2)
         bottom.plot(HEIGHTS, score[slice_row], color=INK)
         return (
             f"Standard deviation of height: adults {np.sqrt(var_pos[0]):.1f} cm, "
@@ -134,7 +134,7 @@ def parting_variances(X: Array, y: Array) -> Interactive:
         canvas,
         draw,
         Slider("Variances parted", np.linspace(0, 1, 21), format="{:.0%}"),
-        alt="Above, heights and weights with an ellipse for each class. As the ellipses take "
+        alt="Above, heights and masses with an ellipse for each class. As the ellipses take "
         "different shapes, the straight boundary bends into a U around the adults. Below, the "
         "score along one row bends from a line into an arch.",
     )
@@ -149,7 +149,7 @@ def _scatter(axes: Axes, X: Array, y: Array, opacity: float) -> None:
         points = X[y == label].T
         axes.plot(*points, marker, color=colour, alpha=opacity, markersize=3, markeredgewidth=0)
         axes.plot([], [], marker, color=colour, label=name)
-    axes.set(**HEIGHT_AXIS, ylim=(WEIGHTS[0], WEIGHTS[-1]), ylabel="weight (kg)")
+    axes.set(**HEIGHT_AXIS, ylim=(MASSES[0], MASSES[-1]), ylabel="body mass (kg)")
 
 
 def _posterior_axes(axes: Axes) -> None:

@@ -21,7 +21,7 @@ MOST_POINTS = 1500  # More would hide one class under the other.
 
 
 def boundaries(X: Array, y: Array, models: Mapping[str, tuple[Array, float]]) -> BookFigure:
-    """Heights and weights, and the boundary of each of two named pairs (w, b)."""
+    """Heights and masses, and the boundary of each of two named pairs (w, b)."""
     canvas, axes = figure(height=3.8)
     scatter_classes(axes, X[:MOST_POINTS], y[:MOST_POINTS], PEOPLE)
     for (name, (w, b)), dashes in zip(models.items(), ("--", "-"), strict=True):
@@ -32,7 +32,7 @@ def boundaries(X: Array, y: Array, models: Mapping[str, tuple[Array, float]]) ->
 
 
 def move_the_boundary(X: Array, y: Array) -> Interactive:
-    """Standardised heights and weights, under a model whose w and b the reader sets."""
+    """Standardised heights and masses, under a model whose w and b the reader sets."""
     canvas, axes = figure(height=3.9)
     scatter_classes(axes, X[:MOST_POINTS], y[:MOST_POINTS], PEOPLE)
     axes.set(xlim=(-3.6, 3.2), ylim=(-3, 3.8), aspect="equal")

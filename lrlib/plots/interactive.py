@@ -16,12 +16,10 @@ from itertools import product
 from typing import Any
 from urllib.parse import quote
 
-import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import RendererSVG
 
-from lrlib.plots.style import SCREEN_WIDTH, BookFigure
+from lrlib.plots.style import PHONE_WIDTH, SCREEN_WIDTH, BookFigure
 
 POINTS_PER_INCH = 72
 
@@ -39,6 +37,8 @@ const frame = this.querySelector('template').content.children[index].dataset;
 this.querySelector('.frame').src = frame.picture;
 this.querySelector('.readout').textContent = frame.readout;
 """
+# JupyterLab would take these keys, to move between cells.
+KEEP_ARROWS = "if (/^(Arrow|Home|End)/.test(event.key)) event.stopPropagation()"
 ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:0 .6em;min-height:2.2em"
 
 
@@ -115,9 +115,13 @@ class Interactive:
             f'<i data-picture="{picture}" data-readout="{escape(readout)}"></i>'
             for picture, readout in self.frames.values()
         )
+        width, height = self.figure.get_size_inches()
+        # On a low screen the picture shrinks, to stay in view with its controls.
+        widest = f"clamp({PHONE_WIDTH}px,{68 * width / height:.0f}vh,{SCREEN_WIDTH}px)"
         return (
             f'<div class="interactive tex2jax_ignore" style="max-width:{SCREEN_WIDTH}px" '
-            f'oninput="{escape(SHOW_FRAME)}"><div class="picture" style="position:relative">'
+            f'oninput="{escape(SHOW_FRAME)}" onkeydown="{KEEP_ARROWS}">'
+            f'<div class="picture" style="position:relative;margin:auto;max-width:{widest}">'
             f'<img src="data:image/png;base64,{b64encode(self.backdrop).decode()}" '
             f'alt="{escape(self.alt)}" style="display:block;width:100%">'
             f'<img class="frame" src="{picture}" alt="" '
@@ -134,11 +138,9 @@ class Interactive:
         heading = 0.9
         sheet = BookFigure(figsize=(2 * width, height + heading))
         sheet.set_layout_engine("none")
-        painter = FigureCanvasAgg(self.figure)
         for column, setting in enumerate(sorted([self.start, far])):
             with self._drawn(setting) as (_, readout):
-                painter.draw()
-            still = np.array(painter.buffer_rgba())
+                still = self.figure.pixels()
             sheet.figimage(still, xo=column * still.shape[1])
             title = "; ".join(
                 f"{control.label}: {control.names[i]}"

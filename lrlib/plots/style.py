@@ -4,8 +4,11 @@ import io
 from typing import Any
 
 import matplotlib.style
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from PIL import Image
 
 # From Okabe and Ito's palette, whose colours stay distinct for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -15,7 +18,7 @@ MARKERS = ("o", "^", "s", "D", "v", "P")
 
 # In inches. A phone shows this width at about one pixel to the point, so labels stay readable.
 WIDTH, HEIGHT = 5.2, 3.4
-SCREEN_WIDTH = 600  # pixels, where there is room
+PHONE_WIDTH, SCREEN_WIDTH = 375, 600  # pixels: on a phone, and where there is room
 
 matplotlib.style.use(
     {
@@ -46,9 +49,16 @@ matplotlib.style.use(
 class BookFigure(Figure):
     """A figure that shows itself as the value of a cell, with no need of pyplot."""
 
+    def pixels(self) -> np.ndarray:
+        painter = FigureCanvasAgg(self)
+        painter.draw()
+        return np.array(painter.buffer_rgba())
+
     def png(self) -> bytes:
+        """In 256 colours, which look the same and weigh about a third as much."""
         picture = io.BytesIO()
-        self.savefig(picture, format="png")
+        colours = Image.fromarray(self.pixels()).convert("RGB")
+        colours.quantize(method=Image.Quantize.MAXCOVERAGE).save(picture, format="png")
         return picture.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:

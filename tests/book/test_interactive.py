@@ -31,6 +31,7 @@ def test_the_keyboard_picks_the_frame_and_it_lies_on_the_axes(browser):
     figure, axes = moving_dot()
     tab = browser.new_page()
     tab.set_content(figure._repr_html_())
+    tab.evaluate("addEventListener('keydown', key => key.preventDefault())")  # as JupyterLab does
     assert tab.locator(".readout").inner_text() == "x is 2, and it's low"
     tab.get_by_role("slider", name="x").press("ArrowRight")
     tab.get_by_role("combobox", name="Place").press("ArrowDown")

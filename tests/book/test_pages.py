@@ -115,6 +115,8 @@ def test_the_first_page_leads_to_the_preface_and_search_works(built, tab):
 
 def test_both_menus_open_on_a_phone(built, tab):
     tab.goto((built.site / "book/preface.html").as_uri())
+    icon = "button => getComputedStyle(button.firstElementChild, '::before').fontFamily"
+    assert "Font Awesome" in tab.locator(".primary-toggle:visible").evaluate(icon)
     tab.locator(".secondary-toggle:visible").click()
     tab.get_by_role("dialog").get_by_role("link", name="Notation").click()
     tab.wait_for_url("**/preface.html#notation")

@@ -20,11 +20,8 @@ from packaging.requirements import Requirement
 from lrcourse.site.downloads import readers_download
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-COMPARE_ONLY_TEXT = """
-def pytest_collectstart(collector):
-    if hasattr(collector, "skip_compare"):
-        collector.skip_compare += ("text/html",)
-"""
+# The snapshots hold no pictures, and the site's build has already painted each one.
+ONLY_TEXT = "--DisplayFormatter.active_types=text/plain"
 
 
 @pytest.fixture(scope="module")
@@ -80,12 +77,11 @@ def test_every_chapter_runs_from_the_download_and_prints_its_snapshot(unpacked, 
 
     kernel = tmp_path / "kernels" / "reader" / "kernel.json"
     kernel.parent.mkdir(parents=True)
-    argv = [str(python), "-E", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    argv = [str(python), "-E", "-m", "ipykernel_launcher", ONLY_TEXT, "-f", "{connection_file}"]
     kernel.write_text(json.dumps({"argv": argv, "display_name": "reader", "language": "python"}))
     folder = shutil.copytree(unpacked, tmp_path / "chapters")
     for notebook in folder.glob("*.ipynb"):
         shutil.copy(SNAPSHOTS / notebook.name, notebook)
-    (folder / "conftest.py").write_text(COMPARE_ONLY_TEXT)
 
     options = ["--nbval-kernel-name=reader", f"--nbval-sanitize-with={SNAPSHOTS / 'sanitise.cfg'}"]
     run = subprocess.run(
