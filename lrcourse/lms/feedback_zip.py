@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -54,14 +55,16 @@ def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
 
 
 def _as_notebook(page: bytes) -> bytes:
-    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page.decode()}}
+    html = re.sub("<title>.*</title>", "", page.decode(), count=1)  # Jupyter would show it as text
+    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": html}}
     cell: dict[str, object] = {
         "cell_type": "code",
         "execution_count": None,
         "metadata": {},
-        "source": "# Your feedback is below. There is nothing to run.",
+        "source": "# Your feedback is below. Running this cell would clear it.",
         "outputs": [shown],
     }
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # or Jupyter asks
     return json.dumps(
-        {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}
+        {"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": [cell]}
     ).encode()

@@ -154,6 +154,20 @@ def test_rare_causes_are_listed_last(graded):
     assert ["(missing)" in line for line in lines[-4:]] == [True, True, False, False]
 
 
+def test_feedback_for_canvas_reads_well_as_a_notebook(graded):
+    sent = graded.submitted()["ann"]["ps1.ipynb"]
+    graded.collect({"sampleann_1_9_ps1.ipynb": sent}, canvas_gradebook(CLASS[:1]))
+    graded.mark("ann", 2, comment="One <b>.\nTwo `x`.")
+    graded.run("export", "--feedback", "out.zip", expect=1)
+    with zipfile.ZipFile(graded.root / "out.zip") as pages:
+        notebook = nbformat.reads(pages.read("sampleann_1_9_ps1.ipynb").decode(), 4)
+    nbformat.validate(notebook)
+    html = notebook.cells[0].outputs[0].data["text/html"]
+    assert 'pre-wrap"><b>Staff:</b> One &lt;b&gt;.\nTwo <code>x</code>.' in html
+    assert "<title>" not in html
+    assert notebook.metadata.kernelspec.name == "python3"
+
+
 def test_canvas_without_a_template(graded):
     graded.run("export", "--format", "canvas", "--output", "out.csv", expect=1)
     assert graded.rows("out.csv")[1:] == [
