@@ -13,11 +13,14 @@ def release(assignments: tuple[str, ...]) -> None:
     With no PS, it releases all of them. The solution must earn full marks and the blank none.
     """
     from lrcourse.course import Course
+    from lrcourse.files import files_under
     from lrcourse.grader.release import release
 
     course = Course.here()
     for folder in release(course, *assignments or course.assignments()):
         click.echo(f"Released {folder.relative_to(course.root)}")
+        if kept := files_under(course.source(folder.name)).keys() - files_under(folder).keys():
+            click.echo(f"  Kept back (ignored, or holds answers): {', '.join(sorted(kept))}")
 
 
 @click.command()

@@ -31,7 +31,7 @@ def test_copies_of_the_source_and_ignored_files_stay_behind(tmp_path):
     (folder / "answers.txt").write_text("4")
     with (room.exercises / "nbgrader_config.py").open("a") as config:
         config.write('c.CourseDirectory.ignore = ["answers.*"]\n')
-    room.run("release")
+    assert "answers.txt, shapes.ipynb.orig, shapes.py" in room.run("release")
     released = {path.name for path in (room.exercises / "release/shapes").iterdir()}
     assert released == {"shapes.ipynb", "lengths.txt"}
     assert "widgets" not in room.released().metadata
