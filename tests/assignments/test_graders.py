@@ -11,7 +11,8 @@ import pytest
 from bs4 import BeautifulSoup
 from checks.samples import mistaken_answers
 
-from tests.assignments.answers import ASSIGNMENTS, SOURCE, marked, points, solutions
+from tests.assignments.answers import ASSIGNMENTS, marked, points, solutions
+from tests.assignments.released import copy_released
 from tests.grader.classroom import ENVIRONMENT
 
 GRADES = """
@@ -72,12 +73,7 @@ def scores(exercises):
 
 @pytest.fixture(scope="module")
 def submitted(tmp_path_factory):
-    exercises = tmp_path_factory.mktemp("course") / "exercises"
-    for name in ("source", "checks"):
-        shutil.copytree(SOURCE.parent / name, exercises / name)
-    for name in ("course.toml", "nbgrader_config.py"):
-        shutil.copy(SOURCE.parent / name, exercises)
-    run(exercises.parent, "-m", "lrcourse", "release", *ASSIGNMENTS)
+    exercises = copy_released(tmp_path_factory, tmp_path_factory.mktemp("course") / "exercises")
     for ps in ASSIGNMENTS:
         right = solutions(ps)
         students = {"blank": {}, "right": right, "mistaken": right | with_mistakes(ps)}

@@ -1,12 +1,11 @@
-import os
 import shutil
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
 from lrcourse.course import Course
 from lrcourse.site import build_book
+from tests.assignments.released import copy_released, made_once
 
 ROOT = Path(__file__).parents[2]
 CHAPTERS = sorted((ROOT / "book").glob("[0-9]*.md"))
@@ -31,22 +30,13 @@ def copy_book():
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, copy_book):
     """The whole course, released and built under default settings, once for all workers."""
-    from lrcourse.grader.release import release
 
-    shared = tmp_path_factory.getbasetemp()
-    root = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "whole course"
-    with FileLock(root.with_suffix(".lock")):
-        if not root.exists():
-            course = copy_book(root)
-            for name in "source", "checks":
-                shutil.copytree(
-                    ROOT / "exercises" / name, course.exercises / name, dirs_exist_ok=True
-                )
-            shutil.copy(ROOT / "exercises" / "course.toml", course.exercises)
-            release(course, *course.assignments())
-            build_book(course)
-    assert Course(root).site.exists(), "The book did not build: see the first error."
-    return Course(root)
+    def build(root):
+        course = copy_book(root)
+        copy_released(tmp_path_factory, course.exercises)
+        build_book(course)
+
+    return Course(made_once(tmp_path_factory, "whole course", build))
 
 
 @pytest.fixture(params=CHAPTERS, ids=lambda path: path.stem)
