@@ -1,5 +1,7 @@
 """The `lrcourse` command. Each subcommand imports its own work, so that --help is instant."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -35,6 +37,9 @@ def main() -> None:
     """
     skip_uri_grammar()
     skip_nbgrader_server()
+    # The libraries make many lasting objects, which Python would otherwise search again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @click.command()

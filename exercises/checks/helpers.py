@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy import array
-from scipy import special
+import scipy
 
 import lrlib
 from checks.binary import HUGE_W, SMALL, SMALL_W
@@ -17,7 +17,7 @@ WEIGHTED = (SMALL_W, *SMALL), (HUGE_W, *SMALL)
 
 
 def logsumexp(Z: Array, axis: int | None = -1, keepdims: bool = False) -> Any:
-    return special.logsumexp(Z, axis=axis, keepdims=keepdims)
+    return scipy.special.logsumexp(Z, axis=axis, keepdims=keepdims)
 
 
 def one_hot(y: Array, K: int) -> Array:

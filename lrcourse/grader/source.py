@@ -1,11 +1,13 @@
 """Reading an assignment's source, with nbgrader's own rules for what students get."""
 
 import copy
+import json
 import math
 import re
 from contextlib import chdir
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -57,7 +59,7 @@ def read_source(course: Course, name: str) -> tuple[Assignment, NotebookNode]:
     assignment = Assignment(
         name=name,
         notebook_name=path.stem,
-        notebook_metadata=released.metadata,
+        notebook_metadata=_plain(released.metadata),
         cells=cells,
         names=names,
         supplied=_supplied(path.parent, CourseDirectory(config=config)),
@@ -137,9 +139,14 @@ def _cell(source: NotebookNode, released: NotebookNode) -> SourceCell:
         text=source.source,
         released=released.source,
         points=points,
-        nbgrader=metadata,
-        attachments=_drop_unused_attachments(released),
+        nbgrader=_plain(metadata),
+        attachments=_plain(_drop_unused_attachments(released)),
     )
+
+
+def _plain(node: Any) -> Any:
+    """Unpickling a `NotebookNode` would cost each test process two seconds of imports."""
+    return json.loads(json.dumps(node))
 
 
 def _is_marked(cell: NotebookNode) -> bool:

@@ -46,12 +46,8 @@ def _serve(connection: Connection, parent: WarmParent, staff_folder: Path) -> No
     from lrcourse.grader.sandbox.surroundings import notice_seeding
 
     notice_seeding()
-    assignment, sandbox, core = connection.recv()
+    assignment, sandbox = connection.recv()
     parent.confine(sandbox)
-    if core is not None:
-        # A test and its student take turns, and waking each other across cores is slow.
-        for process in (os.getpid(), parent.pid):
-            os.sched_setaffinity(process, {core})
     _make_importable(assignment, staff_folder)
     _limit_memory(assignment)
     sys.stderr = sys.stdout  # nowhere: a test's output may hold hidden inputs

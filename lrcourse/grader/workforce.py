@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from itertools import cycle
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -44,16 +43,11 @@ class Workers:
     """Test processes for one assignment: started as threads need them, replaced if they die."""
 
     def __init__(
-        self,
-        assignment: Assignment,
-        confinement: Confinement,
-        started: Iterable["_Worker"] = (),
-        cores: Iterable[int | None] = (None,),
+        self, assignment: Assignment, confinement: Confinement, started: Iterable["_Worker"] = ()
     ) -> None:
         libraries = assignment.libraries, package_paths(assignment.libraries)
         limits = assignment.seconds_per_cell, assignment.memory_mb
         self._briefing = assignment, Sandbox(confinement, *libraries, *limits)
-        self._cores = cycle(cores)
         self._idle: SimpleQueue[_Worker] = SimpleQueue()
         for worker in started:
             self._idle.put(worker)
@@ -65,7 +59,7 @@ class Workers:
             worker = _Worker()
         try:
             if not worker.is_briefed:
-                worker.connection.send((*self._briefing, next(self._cores)))
+                worker.connection.send(self._briefing)
                 worker.is_briefed = True
             worker.connection.send(work)
             outcome: Outcome = worker.connection.recv()
@@ -106,14 +100,13 @@ class Workforce:
 def this_machine(may_go_unconfined: bool, jobs: int | None = None, expected: int = 0) -> Workforce:
     """Test processes for `expected` submissions start now, and load while the caller does."""
     confinement = choose_confinement(may_go_unconfined)
-    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
-    at_once = jobs or len(cores) or os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    at_once = jobs or cores or 1
     started = [_Worker() for _ in range(min(expected, at_once))]
 
     @contextmanager
     def start(assignment: Assignment) -> Iterator[Submit]:
-        fills_the_machine = len(cores) == at_once <= expected
-        workers = Workers(assignment, confinement, started, cores if fills_the_machine else [None])
+        workers = Workers(assignment, confinement, started)
         threads = ThreadPoolExecutor(at_once)
         try:
             yield lambda work: threads.submit(workers.mark, work)

@@ -52,7 +52,6 @@ class WarmParent:
         self._process, self._control = start_python(
             "lrcourse.grader.sandbox.nursery", str(scratch_root)
         )
-        self.pid = self._process.pid
 
     def confine(self, sandbox: Sandbox) -> None:
         """Once, before any child."""
