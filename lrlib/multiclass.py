@@ -12,25 +12,28 @@ from lrlib.arrays import Array, Matrix
 
 def softmax(Z: ArrayLike) -> Array:
     """softmax(z)ₖ = exp(zₖ) / Σⱼ exp(zⱼ) for each row z of Z, for any scores."""
-    odds = np.exp(_shifted(Z))
+    return normalised(np.exp(shifted(np.asarray(Z, dtype=float))))
+
+
+def shifted(Z: Array) -> Array:
+    """Each row minus its largest score: the softmax is the same, and exp cannot overflow."""
+    return Z - Z.max(axis=-1, keepdims=True)
+
+
+def normalised(odds: Array) -> Array:
+    """Each row divided by its sum, in place."""
     odds /= odds.sum(axis=-1, keepdims=True)
     return odds
 
 
 def log_softmax(Z: ArrayLike) -> Array:
     """log softmax(z)ₖ = zₖ − log Σⱼ exp(zⱼ) for each row z of Z, for any scores."""
-    Z = _shifted(Z)
+    Z = shifted(np.asarray(Z, dtype=float))
     # The sum is 1 plus the rest. Keeping the rest apart saves its digits when it is tiny.
     below_top = Z < 0
     rest = (np.exp(Z) * below_top).sum(axis=-1, keepdims=True)
     ties = Z.shape[-1] - 1 - below_top.sum(axis=-1, keepdims=True)
     return Z - np.log1p(rest + ties)
-
-
-def _shifted(Z: ArrayLike) -> Array:
-    """Each row minus its largest score: the softmax is the same, and exp cannot overflow."""
-    Z = np.asarray(Z, dtype=float)
-    return Z - Z.max(axis=-1, keepdims=True)
 
 
 def softmax_example_loss(Z: Array, y: Array) -> Array:

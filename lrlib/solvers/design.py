@@ -114,8 +114,8 @@ class Design:
             total, rough = np.zeros_like(V), V.astype(np.float32)
             used = slice(0 if rough[:, : self.d].any() else self.d, None)  # at first, only biases
             for which in row_blocks(copy, NUMBERS_IN_A_BLOCK * (8 if len(V) == 1 else 3)):
-                scores = (copy[which, used] @ rough[:, used].T).T.astype(float, order="C")
-                total += (copy[which].T @ slopes(scores, which).astype(np.float32).T).T
+                scores = (copy[which, used] @ rough[:, used].T).T.copy()
+                total += (copy[which].T @ slopes(scores, which).astype(np.float32, copy=False).T).T
             return total
         if self._stored is not None and not self.is_sparse:
             return slopes(V @ self._stored.T, slice(None)) @ self._stored

@@ -7,6 +7,8 @@ import numpy as np
 from lrlib.arrays import Array
 from lrlib.logistic import example_curvature, example_loss, example_slope
 from lrlib.multiclass import (
+    normalised,
+    shifted,
     softmax,
     softmax_example_curvature,
     softmax_example_loss,
@@ -43,7 +45,7 @@ class SoftmaxLoss:
 
     def with_slopes(self, Z: Array, which: slice | Array) -> tuple[Array, Array]:
         """Each example's loss, (n,), and its derivatives by the scores, shaped as Z."""
-        y, P = self._y[which], softmax(Z.T)
+        y, P = self._y[which], normalised(np.exp(shifted(Z.T)))  # the softmax, in Z's precision
         slopes = softmax_example_slope(P, y)
         at_own_class = slopes[np.arange(len(y)), y]
         return _losses(
@@ -79,10 +81,12 @@ class SoftmaxLoss:
 
 def _losses(p_less_one: Array, exactly: Callable[[Array], Array]) -> Array:
     """−log p. The slope at the true class is p − 1, which saves a second exp unless p is tiny."""
+    lowest = (0.02 if p_less_one.dtype == np.float32 else 1e-4) - 1
+    p_less_one = p_less_one.astype(float, copy=False)
     worst = p_less_one.min()
     # log is twice as quick as log1p, whose extra digits matter only if every loss is tiny.
     losses = -(np.log(1 + p_less_one) if worst < -0.1 else np.log1p(p_less_one))
-    if worst < -0.9999:
-        unlikely = np.flatnonzero(p_less_one < -0.9999)
+    if worst < lowest:
+        unlikely = np.flatnonzero(p_less_one < lowest)
         losses[unlikely] = exactly(unlikely)
     return losses

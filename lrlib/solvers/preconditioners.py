@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
-from lrlib.arrays import Array
+from lrlib.arrays import Array, Matrix
 from lrlib.blocks import NUMBERS_IN_A_BLOCK, row_blocks
 from lrlib.solvers.losses import BinaryLoss
 from lrlib.solvers.newton import Inverse
@@ -14,6 +14,7 @@ from lrlib.solvers.problem import Point, Problem, gram
 
 Preconditioner = Callable[[Array], Array]
 WIDEST_COVARIANCE = 5000
+LARGEST_WHOLE_HESSIAN = 200  # weights
 # Where features occur together in few examples, as words do, their own variances overstate the
 # curvature of most directions. Trusting them less leaves the penalty, which is exact, more say.
 TRUST_IN_VARIANCES = 0.2
@@ -33,14 +34,15 @@ def sample_rows(importance: Array, size: int) -> tuple[Array, Array]:
 def sample_size(problem: Problem) -> int:
     """Enough rows for a covariance as good as the steps can use, at about a gradient's cost."""
     design, m = problem.design, problem.loss.n_rows
-    size = max(20 * m * design.width, min(4 * design.n // design.width, design.n // 8), 1000)
+    rows_a_column = 20 * (m if problem.size <= LARGEST_WHOLE_HESSIAN else min(m, 2))
+    size = max(rows_a_column * design.width, min(4 * design.n // design.width, design.n // 8), 1000)
     return size if size < design.n / 2 else design.n
 
 
 def from_second_moments(problem: Problem, point: Point) -> tuple[Preconditioner, Inverse]:
     """A sample's whole Hessian for a small softmax, or else one covariance for all classes."""
     design, size = problem.design, sample_size(problem)
-    if 1 < problem.loss.n_rows <= 6 and problem.size <= 200 and size < design.n:
+    if 1 < problem.loss.n_rows <= 6 and problem.size <= LARGEST_WHOLE_HESSIAN and size < design.n:
         curvature = _curvature(problem, point)
         rows, shares = sample_rows(curvature, size)
         weights = problem.weighted(shares / curvature[rows], rows)
@@ -53,18 +55,23 @@ def from_second_moments(problem: Problem, point: Point) -> tuple[Preconditioner,
 
 def from_covariance(problem: Problem, point: Point) -> Inverse:
     """The features' covariance, weighted by curvature."""
-    design, curvature = problem.design, _curvature(problem, point)
+    design, rough, curvature = problem.design, problem.rough, _curvature(problem, point)
     if (size := sample_size(problem)) < design.n:
         rows, weights = sample_rows(curvature, size)
-        H = gram(design.rows(rows), weights)
-        # A rare feature may be missing from the sample, and must not look free to move.
-        H[np.diag_indices_from(H)] += (H.diagonal() < 1e-6 * weights.mean()) * weights.sum()
-        return Inverse(problem.add_penalty(H))
-    if rough := problem.rough:
+
+        def from_sample(A: Matrix) -> Inverse:
+            H = gram(A, weights).astype(float, copy=False)
+            # A rare feature may be missing from the sample, and must not look free to move.
+            H[np.diag_indices_from(H)] += (H.diagonal() < 1e-6 * weights.mean()) * weights.sum()
+            return Inverse(problem.add_penalty(H))
+
+        if rough and rough.rows is None and (inverse := from_sample(rough.A[rows])).suits_float32:
+            return inverse
+        return from_sample(design.rows(rows))
+    if rough:
         blocks = row_blocks(rough.A, max(4 * NUMBERS_IN_A_BLOCK, design.width**2))
         parts = (gram(rough.A[b], curvature[rough.examples(b)]).astype(float) for b in blocks)
-        H = reduce(np.add, parts)
-        if (inverse := Inverse(problem.add_penalty(H))).suits_float32:
+        if (inverse := Inverse(problem.add_penalty(reduce(np.add, parts)))).suits_float32:
             return inverse
     return Inverse(problem.covariance(curvature))
 
