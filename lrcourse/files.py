@@ -1,8 +1,12 @@
-"""Listing and writing files, as every command does it."""
+"""Listing, comparing and writing files, as every command does it."""
 
+import hashlib
+import io
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 MAX_SUBMISSION_BYTES = 100 << 20
 MAX_SUBMISSION_FILES = 500
@@ -23,6 +27,27 @@ def files_under(folder: Path) -> dict[str, Path]:
                 elif entry.is_file(follow_symlinks=False):
                     found[name] = folder / name
     return dict(sorted(found.items()))
+
+
+def digest_of(files: dict[str, Path], extra: str = "") -> str:
+    """Results store these, so the formula must not change."""
+    fingerprint = hashlib.sha256(extra.encode())
+    for name, path in files.items():
+        with path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").digest()
+        fingerprint.update(name.encode(errors="surrogateescape") + content)
+    return fingerprint.hexdigest()
+
+
+def zipped(files: Iterable[tuple[str, bytes]], compress: bool = True) -> bytes:
+    """The same files always give the same bytes, since no entry has a date. Scripts can be run."""
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        for name, data in files:
+            entry = ZipInfo(name)
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, ZIP_DEFLATED if compress else ZIP_STORED)
+    return content.getvalue()
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -1,11 +1,10 @@
 """Everything besides a submission that decides its marks, and a digest of it."""
 
-import hashlib
 from importlib.util import find_spec
 from pathlib import Path
 
 from lrcourse.course import Course
-from lrcourse.files import files_under
+from lrcourse.files import digest_of, files_under
 
 # Hidden tests may use these: the grader itself, and the course's reference library.
 COURSE_PACKAGES = ("lrcourse", "lrlib")
@@ -30,7 +29,7 @@ def package_files() -> dict[str, Path]:
 
 def code_digest() -> str:
     deciding = ("lrcourse/grader/", "lrcourse/checking.py", "lrlib/")
-    return _digest(
+    return digest_of(
         {
             name: path
             for name, path in package_files().items()
@@ -43,11 +42,4 @@ def tests_digest(course: Course, assignment: str) -> str:
     """It changes when the source, the checks or the limits do. Marks are then out of date."""
     settings = course.settings.of(assignment)
     limits = repr((settings.libraries, float(settings.seconds_per_cell), settings.memory_mb))
-    return _digest(files_under(course.source(assignment)) | staff_files(course), limits)
-
-
-def _digest(files: dict[str, Path], extra: str = "") -> str:
-    fingerprint = hashlib.sha256(extra.encode())
-    for name, path in files.items():
-        fingerprint.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return fingerprint.hexdigest()
+    return digest_of(files_under(course.source(assignment)) | staff_files(course), limits)

@@ -4,14 +4,13 @@ Marks are read from the gradebook, where staff may change them. This holds the r
 failed, or why the submission could not be graded at all.
 """
 
-import hashlib
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
 from lrcourse.checking import Note
-from lrcourse.files import files_under
+from lrcourse.files import digest_of, files_under
 
 RESULT_FILE = "result.json"
 TIMESTAMP_FILE = "timestamp.txt"
@@ -55,13 +54,9 @@ def read_result(autograded: Path) -> Result | None:
 
 def digest(folder: Path) -> str:
     """A fingerprint of the files in a folder. The time of submission is no part of the work."""
-    fingerprint = hashlib.sha256()
-    for name, path in files_under(folder).items():
-        if name != TIMESTAMP_FILE:
-            with path.open("rb") as file:
-                content = hashlib.file_digest(file, "sha256").digest()
-            fingerprint.update(name.encode(errors="surrogateescape") + content)
-    return fingerprint.hexdigest()
+    files = files_under(folder)
+    files.pop(TIMESTAMP_FILE, None)
+    return digest_of(files)
 
 
 def question_of(cell_id: str) -> str:

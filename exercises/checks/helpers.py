@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy import array
 import scipy
+from numpy import array
 
 import lrlib
 from checks.binary import HUGE_W, SMALL, SMALL_W

@@ -1,16 +1,13 @@
 """Feedback pages in a zip, named so that the LMS hands each one to its student."""
 
-import io
 import json
 import re
-import zipfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from lrcourse.briefing import Briefing
 from lrcourse.course import Course
 from lrcourse.feedback import refresh_feedback
-from lrcourse.files import write_whole
+from lrcourse.files import write_whole, zipped
 from lrcourse.lms.attempts import Origin, read_origin
 from lrcourse.lms.identity import Lms
 from lrcourse.marks import Status, StudentMarks
@@ -22,7 +19,8 @@ def write_feedback_zip(
     """Zip the pages of those whose marks are final. Returns how many."""
     final = [marks for marks in everyone if marks.status is Status.FINAL]
     origins = {marks.id: read_origin(course.submitted(marks.id, assignment)) for marks in final}
-    write_whole(path, _zipped(_reply(course, m, assignment, origins[m.id]) for m in final))
+    pages = (_reply(course, marks, assignment, origins[marks.id]) for marks in final)
+    write_whole(path, zipped(pages, compress=False))  # that is slow, and saves only a third
     by_hand = [m for m in final if not ((origin := origins[m.id]) and origin.reply_to)]
     if len(by_hand) < len(final):
         cause = "Their work did not come through the LMS, so send them their page yourself."
@@ -43,15 +41,7 @@ def _reply(
     # Canvas shows the file under the name of the student's own upload, whatever we call it, so
     # it has to open as that kind of file.
     is_zip = origin.reply_to.lower().endswith(".zip")
-    return origin.reply_to, _zipped([(name, page)]) if is_zip else _as_notebook(page)
-
-
-def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:  # compressing is slow, and saves only a third
-        for name, file in files:
-            archive.writestr(name, file)
-    return content.getvalue()
+    return origin.reply_to, zipped([(name, page)], compress=False) if is_zip else _as_notebook(page)
 
 
 def _as_notebook(page: bytes) -> bytes:

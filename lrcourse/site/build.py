@@ -1,6 +1,5 @@
 """From a course folder to its site, doing only the work that a change calls for."""
 
-import hashlib
 import shutil
 import sys
 from importlib.metadata import version
@@ -12,7 +11,7 @@ from filelock import FileLock
 
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
-from lrcourse.files import files_under, write_whole
+from lrcourse.files import digest_of, files_under, write_whole
 from lrcourse.site.downloads import READERS_DOWNLOAD, assignment_downloads, readers_download
 from lrcourse.site.library import library_files
 from lrcourse.site.pdf import require_tex, typeset
@@ -87,5 +86,4 @@ def _update_site(
 
 
 def _digest(files: dict[str, Path], *values: object) -> str:
-    contents = {name: hashlib.sha256(path.read_bytes()).digest() for name, path in files.items()}
-    return hashlib.sha256(repr((contents, values)).encode()).hexdigest()[:20]
+    return digest_of(files, repr(values))[:20]

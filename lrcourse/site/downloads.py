@@ -1,13 +1,11 @@
 """The zip files that the site offers."""
 
-import io
 from importlib.metadata import distribution
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from lrcourse.course import Course
 from lrcourse.errors import CourseError
-from lrcourse.files import files_under
+from lrcourse.files import files_under, zipped
 from lrcourse.site.library import library_files
 from lrcourse.staff_only import is_staff_only
 
@@ -61,11 +59,4 @@ def readers_download(chapters: list[Path], pages: Path) -> bytes:
 
 
 def _zip(folder: str, files: dict[str, bytes]) -> bytes:
-    """The same files always give the same bytes, since no entry has a date."""
-    content = io.BytesIO()
-    with ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            entry = ZipInfo(f"{folder}/{name}")
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, ZIP_DEFLATED)
-    return content.getvalue()
+    return zipped((f"{folder}/{name}", data) for name, data in files.items())

@@ -1,14 +1,12 @@
 """`lrcourse gradescope`: the zip that Gradescope builds its container from."""
 
-import io
 import sys
-import zipfile
 from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
 
 from lrcourse.course import Course
-from lrcourse.files import write_whole
+from lrcourse.files import write_whole, zipped
 from lrcourse.fingerprint import package_files
 from lrcourse.grader.gradescope.run import ASSIGNMENT_FILE
 from lrcourse.grader.release import check_assignment
@@ -25,15 +23,12 @@ def write_bundle(course: Course, name: str, path: Path) -> None:
     check_assignment(assignment)
     installed = [*distributions(assignment.libraries), *map(metadata.distribution, NEEDED)]
     pins = {f"{package.name}=={package.version}" for package in installed}
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as bundle:
-        for script in ("setup.sh", "run_autograder"):
-            entry = zipfile.ZipInfo(script)
-            entry.external_attr = 0o100755 << 16
-            bundle.writestr(entry, (files(__package__) / script).read_bytes())
-        bundle.writestr("requirements.txt", "\n".join([*sorted(pins), *NEEDED_ON_LINUX, ""]))
-        bundle.writestr("python-version", "{}.{}\n".format(*sys.version_info))
-        bundle.writestr(ASSIGNMENT_FILE, assignment.model_dump_json())
-        for member, file in package_files().items():
-            bundle.writestr(member, file.read_bytes())
-    write_whole(path, content.getvalue())
+    texts = {
+        "requirements.txt": "\n".join([*sorted(pins), *NEEDED_ON_LINUX, ""]),
+        "python-version": "{}.{}\n".format(*sys.version_info),
+        ASSIGNMENT_FILE: assignment.model_dump_json(),
+    }
+    scripts = {name: files(__package__) / name for name in ("setup.sh", "run_autograder")}
+    members = {name: text.encode() for name, text in texts.items()}
+    members |= {name: file.read_bytes() for name, file in (scripts | package_files()).items()}
+    write_whole(path, zipped(members.items()))
