@@ -20,7 +20,7 @@ def release(assignments: tuple[str, ...]) -> None:
     for folder in release(course, *assignments or course.assignments()):
         click.echo(f"Released {folder.relative_to(course.root)}")
         if kept := files_under(course.source(folder.name)).keys() - files_under(folder).keys():
-            click.echo(f"  Kept back (ignored, or holds answers): {', '.join(sorted(kept))}")
+            click.echo(f"  Kept back (ignored, or may hold answers): {', '.join(sorted(kept))}")
 
 
 @click.command()

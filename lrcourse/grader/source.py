@@ -62,7 +62,7 @@ def read_source(course: Course, name: str) -> tuple[Assignment, NotebookNode]:
         notebook_metadata=_plain(released.metadata),
         cells=cells,
         names=names,
-        supplied=_supplied(path.parent, CourseDirectory(config=config)),
+        supplied=_supplied(path, CourseDirectory(config=config)),
         staff_files={name: file.read_bytes() for name, file in staff_files(course).items()},
         libraries=settings.libraries,
         seconds_per_cell=settings.seconds_per_cell,
@@ -84,7 +84,7 @@ def _nbgrader_config(course: Course) -> Config:
         return PyFileConfigLoader(str(path)).load_config() if path.exists() else Config()
 
 
-def _supplied(folder: Path, rules: CourseDirectory) -> dict[str, bytes]:
+def _supplied(notebook: Path, rules: CourseDirectory) -> dict[str, bytes]:
     """The files that go out with the notebook: never a copy or an export of the source."""
 
     def fits(name: str, patterns: list[str]) -> bool:
@@ -92,8 +92,9 @@ def _supplied(folder: Path, rules: CourseDirectory) -> dict[str, bytes]:
 
     files = {
         name: path.read_bytes()
-        for name, path in files_under(folder).items()
+        for name, path in files_under(notebook.parent).items()
         if ".ipynb" not in path.name
+        and path.name != f"{notebook.stem}.pdf"  # an export, in which no marker can be found
         and fits(path.name, rules.include)
         and not any(fits(part, rules.ignore) for part in name.split("/"))
     }

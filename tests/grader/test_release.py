@@ -28,10 +28,11 @@ def test_copies_of_the_source_and_ignored_files_stay_behind(tmp_path):
     folder = room.exercises / "source/shapes"
     (folder / "shapes.py").write_text(shapes.AREA)
     (folder / "shapes.ipynb.orig").write_text("an older source")
+    (folder / "shapes.pdf").write_bytes(b"%PDF")
     (folder / "answers.txt").write_text("4")
     with (room.exercises / "nbgrader_config.py").open("a") as config:
         config.write('c.CourseDirectory.ignore = ["answers.*"]\n')
-    assert "answers.txt, shapes.ipynb.orig, shapes.py" in room.run("release")
+    assert "answers.txt, shapes.ipynb.orig, shapes.pdf, shapes.py" in room.run("release")
     released = {path.name for path in (room.exercises / "release/shapes").iterdir()}
     assert released == {"shapes.ipynb", "lengths.txt"}
     assert "widgets" not in room.released().metadata
