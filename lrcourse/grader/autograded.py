@@ -7,6 +7,7 @@ in a page that can change marks.
 import re
 from typing import Any
 
+from lrcourse.files import MAX_SUBMISSION_BYTES
 from lrcourse.grader.arrange import Step
 from lrcourse.grader.assignment import Assignment, Role
 from lrcourse.grader.pictures import BASE64, with_pictures
@@ -26,8 +27,11 @@ def autograded_notebook(
 ) -> dict[str, Any]:
     cells = []
     room = MAX_OUTPUT_CHARACTERS
+    picture_room = MAX_SUBMISSION_BYTES  # or many links to one large file would fill the disk
     for number, step in enumerate(steps):
-        cell = _cell(step, number, own_files)
+        cell = _cell(step, number, own_files if picture_room > 0 else {})
+        bundles = cell.get("attachments", {}).values()
+        picture_room -= sum(len(data) for bundle in bundles for data in bundle.values())
         cells.append(cell)
         if step.cell_type != "code":
             continue
