@@ -168,7 +168,7 @@ class Marking:
         supplied = [s.source for s in below if s.source and not s.is_students]
         source = self.steps[test].source
         asked = source.reads & self.assignment.names.answers if source else set()
-        if any(cell.role in (Role.LOCKED, Role.PLAIN) and cell.feeds & asked for cell in supplied):
+        if any(cell.yields & asked for cell in supplied):
             return False
         return any(step.is_students and (lacked_a_name or not step.in_place) for step in below)
 

@@ -77,4 +77,5 @@ def as_code(statements: Iterable[Statement]) -> str:
 
 
 def _parse_without_magics(code: str) -> list[Statement]:
-    return list(map(describe, ast.parse(re.sub(r"(?m)^(?:%+\w|!).*", "", code)).body))
+    module = ast.parse(re.sub(r"(?m)^([ \t]*)(?:%+\w|![^=]).*", r"\1pass", code))
+    return [describe(node) for node in module.body if not isinstance(node, ast.Pass)]

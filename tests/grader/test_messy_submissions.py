@@ -116,6 +116,12 @@ CASES = {
         lambda s: edited(s(area=USES_SQ), "setup", f"{shapes.SETUP}sq = np.vectorize(np.square)"),
         {},
     ),
+    "command-added-to-locked-cell": (
+        lambda s: edited(
+            s(area=USES_SQ), "setup", "try:\n    from numpy import square as sq\nexcept:\n    !ls"
+        ),
+        {},
+    ),
     "import-added-to-a-test": (
         lambda s: edited(s(area=USES_SQ), "squares", "from numpy import square as sq"),
         {},

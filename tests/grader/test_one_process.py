@@ -1,5 +1,6 @@
 """Tests that rely on sharing a process with the answer give the marks that a real kernel gives."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -128,6 +129,7 @@ def room(tmp_path_factory):
         cells.append(shapes.cell(f"{name}-answer", solution, solution=True))
         cells.append(shapes.cell(name, test, points=1))
     cells.append(shapes.cell("rescue", "clean = [3, 4]  # to carry on with", locked=True))
+    cells.append(shapes.cell("show", "callable(hypotenuse)", locked=True))
     room = Classroom(tmp_path_factory.mktemp("one process"), shapes.notebook(cells), settings="")
     room.run("release")
     for student, style in (("right", 2), ("wrong", 3)):
@@ -141,6 +143,15 @@ def room(tmp_path_factory):
 def test_right_answers_earn_all_and_wrong_ones_nothing(room):
     marks = {"right": dict.fromkeys(QUESTIONS, 1), "wrong": dict.fromkeys(QUESTIONS, 0)}
     assert room.grades() == marks
+
+
+def test_a_supplied_cell_that_only_uses_an_answer_leaves_its_second_chance(room, tmp_path):
+    shutil.copytree(room.root, tmp_path, dirs_exist_ok=True)
+    copy = Classroom(tmp_path, room.source, settings="")
+    notebook = inserted(copy.solved(hypotenuse=""), QUESTIONS["hypotenuse"][0], after="rescue")
+    copy.submit("late", notebook)
+    copy.run("grade", "shapes")
+    assert copy.grades()["late"]["hypotenuse"] == 1
 
 
 def test_a_real_kernel_agrees(room):

@@ -59,7 +59,7 @@ def test_a_wheel_carries_the_course_and_no_students(nobody, tmp_path):
 
     with tarfile.open(build("sdist", checkout)) as sdist:
         assert not {name.partition("/")[2] for name in sdist.getnames()} & set(PRIVATE)
-        sdist.extractall(tmp_path / "sdist", filter="data")
+    shutil.unpack_archive(str(sdist.name), tmp_path / "sdist")
     [unpacked] = (tmp_path / "sdist").iterdir()
     with (
         zipfile.ZipFile(build("wheel", checkout)) as wheel,
